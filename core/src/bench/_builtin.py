@@ -1,0 +1,1 @@
+"""The core's own components, announced as anyone else's are."""

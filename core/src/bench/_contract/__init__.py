@@ -1,0 +1,1 @@
+"""The types and protocols that the core and its plugins share."""

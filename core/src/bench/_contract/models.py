@@ -1,0 +1,119 @@
+"""Asking a model."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any, Protocol
+
+from attrs import frozen
+
+from bench._contract.samples import EMPTY, Message, Params, Sample
+from bench._errors import SampleError
+
+
+@frozen(kw_only=True)
+class Request:
+    """One call of a model: `messages` to answer, or else `continuations` to weigh."""
+
+    messages: Sequence[Message] = ()
+    tools: Sequence[Mapping[str, Any]] = ()
+    """Each is `{name, description, parameters}`."""
+    params: Params = Params()
+    """The runner cuts replies at `stop` itself, after reasoning, where stops must not fire."""
+    extra_body: Mapping[str, Any] = EMPTY
+    continuations: Sequence[Sequence[str]] = ()
+    """`(context, continuation)` pairs of plain text, answered with `Response.logprobs`."""
+    sample: Sample | None = None
+    """For systems that take a whole example. A judge's request has none."""
+
+
+@frozen
+class ToolCall:
+    name: str
+    arguments: Any
+    """An object, or the text as received where that was not valid JSON."""
+
+
+@frozen
+class Response:
+    """A model's reply. The runner moves `<think>` blocks from `text` to `reasoning`."""
+
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    logprobs: tuple[float, ...] = ()
+    """The total log-probability of each continuation."""
+    truncated: bool = False
+    """Whether the output limit cut it off."""
+    refusal: str = ""
+    """Why the model or a filter declined. A refusal is scored like any other reply."""
+    input_tokens: int | None = None
+    """All of the input, cached tokens included."""
+    output_tokens: int | None = None
+    """All of the output, reasoning included."""
+    sent: Mapping[str, Any] = EMPTY
+    """The parameters as they were really sent, without the prompt. The run records them."""
+    warnings: tuple[str, ...] = ()
+    """Each distinct one is shown once and recorded, so leave out figures that vary by sample."""
+    extra: Mapping[str, Any] = EMPTY
+    """Any other JSON data to keep with the reply."""
+
+
+@frozen(kw_only=True)
+class BackendTraits:
+    endpoint: str = ""
+    """All that, with the model's name, decides what replies: a URL, a precision. It is stored, and
+    is part of every cache key, so it must hold no secret."""
+    concurrency: int = 16
+    """Calls in flight when the user sets no number."""
+    batch_size: int = 1
+    """Above 1, the runner calls `respond_batch` with requests of like length and equal params."""
+    timeout: float | None = 600.0
+    """Seconds for one whole call, when the user sets none."""
+    loglikelihood: bool = False
+    embedded: bool = False
+    """Whether the model runs in this process, so that an executor may make replicas of it."""
+    gpu: bool = False
+    """Whether each replica would use a GPU if given one."""
+
+
+class Session(Protocol):
+    """A backend that is ready to answer. Retries, timeouts and concurrency are the runner's job.
+
+    Raise `TransientError` for what may pass, `SampleError` for what this request alone cannot do,
+    and `BenchError` for what dooms every request.
+    """
+
+    @abstractmethod
+    async def respond(self, request: Request) -> Response: ...
+
+    async def respond_batch(self, requests: Sequence[Request]) -> Sequence[Response | SampleError]:
+        """Answer in order, with an error in the place of each request that failed."""
+        replies: list[Response | SampleError] = []
+        for request in requests:
+            try:
+                replies.append(await self.respond(request))
+            except SampleError as error:
+                replies.append(error)
+        return replies
+
+
+class Backend(Protocol):
+    """A way to reach models. Subclass it as a frozen attrs class, whose fields are options.
+
+    It needs a field `model`. `base_url` and `api_key_env`, if it has them, are set by those flags.
+    Options are stored with the run, so a field names a secret and never holds one.
+    """
+
+    def traits(self) -> BackendTraits:
+        return BackendTraits()
+
+    @abstractmethod
+    def connect(self) -> AbstractAsyncContextManager[Session]:
+        """Open connections or load weights. Raise `BenchError` if the set-up is wrong."""
+
+    def token_counter(self) -> Callable[[str], int] | None:
+        """Return a function that counts the model's tokens, if its tokenizer is at hand."""
+        return None

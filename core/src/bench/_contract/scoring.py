@@ -1,0 +1,147 @@
+"""Judging a reply."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol
+
+from attrs import frozen
+
+from bench._contract.models import Request, Response
+from bench._contract.samples import EMPTY, Message, Sample
+
+
+@frozen
+class Attempt:
+    """A sample and what the model made of it."""
+
+    sample: Sample
+    replies: Sequence[Response]
+    """One for each turn, with reasoning already taken out of the text."""
+    messages: Sequence[Message] = ()
+    """The conversation as it was last sent, which is all of it but the final reply."""
+    judge: Callable[[Request], Awaitable[Response]] | None = None
+    """Asks the run's judge, with retries and storage; for async scorers. The same request gets the
+    same reply within an attempt, so to ask again, add to the conversation."""
+
+    @property
+    def reply(self) -> Response:
+        return self.replies[-1]
+
+    @property
+    def text(self) -> str:
+        return self.replies[-1].text
+
+
+@frozen
+class Score:
+    """A verdict, and the grounds for it."""
+
+    value: bool | float | None
+    """`True` or `False` for pass/fail, a number for a graded metric, `None` for unscored."""
+    reason: str = ""
+    extracted: Any = None
+    """The part of the reply that was taken as the answer, as JSON data."""
+    no_answer: bool = False
+    """Whether the reply held nothing that could be taken as an answer."""
+    metrics: Mapping[str, float] = EMPTY
+    """Further measures, each reported as its mean."""
+    counts: Mapping[str, float] = EMPTY
+    """Tallies that are summed over the benchmark and handed to `Scorer.aggregate`."""
+
+
+@frozen(kw_only=True)
+class ScorerTraits:
+    metric: str = "accuracy"
+    """The name of `Score.value`'s mean. If `aggregate` gives this name, that is the headline."""
+    range: tuple[float, float] = (0.0, 1.0)
+    version: str = "1"
+    """Raise it when verdicts change, so that old and new runs are not compared unawares."""
+    needs_reference: bool = True
+    """If so, samples without `expected_output` are unscored and never reach the scorer."""
+    needs_judge: bool = False
+    runs_in: Literal["loop", "thread", "process"] = "loop"
+    """`loop` for async scorers and those well under a millisecond, `thread` for those that wait
+    on something, `process` for those that compute. The last two use every core."""
+
+
+@frozen
+class Corpus:
+    """All of a source's samples that one scorer will score, before `-n` or `--where` picks any."""
+
+    samples: Iterable[Sample]
+    """Streamed from disk each time that it is iterated."""
+    has_judge: bool = False
+
+
+@frozen(kw_only=True)
+class Totals:
+    """Sums over a set of scores. Intervals come from resampling them, so they hold no texts."""
+
+    n: int
+    counts: Mapping[str, float] = EMPTY
+    means: Mapping[str, float] = EMPTY
+    """The mean of each of `Score.metrics`."""
+    passes: Mapping[tuple[int, int], int] = EMPTY
+    """How many samples had each `(attempts, passes)`, for pass@k."""
+
+
+@frozen
+class Grid:
+    """A small table to show with the scores. A row's first cell is its label."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | float | None]]
+    kind: Literal["table", "confusion"] = "table"
+    """A confusion table has a row for each reference and a column for each answer."""
+
+
+@frozen(kw_only=True)
+class Aggregate:
+    metrics: Mapping[str, float] = EMPTY
+    tables: Sequence[Grid] = ()
+    notes: Sequence[str] = ()
+    """What the user should know or do next, such as a cause of a low score and its remedy."""
+
+
+class Scorer(Protocol):
+    """A task type. Subclass it as a frozen attrs class, whose fields are options."""
+
+    @abstractmethod
+    def score(self, attempt: Attempt) -> Score | Awaitable[Score]:
+        """Give a verdict; it may be `async`. Raise `SampleError` if none can be reached."""
+
+    def traits(self) -> ScorerTraits:
+        return ScorerTraits()
+
+    def claim(self, samples: Sequence[Sample]) -> float:
+        """Say how surely these samples, which name no task type, are of this one, from 0 to 1.
+
+        About 0.1 is a fallback, 0.5 a good guess from the values, and 0.9 a telltale column.
+        """
+        return 0.0
+
+    def prepare(self, corpus: Corpus) -> Scorer:
+        """Return a copy with the options that depend on the whole source, such as its labels.
+
+        It runs before any request: raise `BenchError` here for a missing tool. The copy's fields
+        are recorded as JSON, and `rescore` prepares that copy again, so keep what is already set.
+        """
+        return self
+
+    def check(self, sample: Sample) -> None:
+        """Raise `BenchError` for a sample that could not be scored. The core adds its line."""
+
+    def default_prompt(self, sample: Sample) -> str | None:
+        """Return a system prompt that asks for the form that is scored."""
+        return None
+
+    def ideal_reply(self, sample: Sample) -> str | None:
+        """Return a reply that should get full marks, if one follows from the sample."""
+        return sample.references[0] if sample.references else None
+
+    def aggregate(self, totals: Totals) -> Aggregate:
+        """Compute what is no mean of samples' scores, such as BLEU or macro-F1."""
+        return Aggregate()

@@ -1,0 +1,205 @@
+"""Plugin discovery and component look-up: the one module that drives pluggy."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import importlib_metadata
+import pluggy
+
+from bench._errors import BenchError, did_you_mean
+from bench._plugins import hookspecs
+from bench._plugins.imports import import_target
+from bench._plugins.markers import PROJECT
+from bench._plugins.packages import install_hint
+
+if TYPE_CHECKING:
+    import click
+
+    from bench._contract.executors import Executor
+    from bench._contract.exports import Serializer
+    from bench._contract.models import Backend
+    from bench._contract.scoring import Scorer
+    from bench._contract.sources import Dataset, InputSerializer, Loader
+
+T = TypeVar("T")
+
+
+class Origin(NamedTuple):
+    """Where a plugin came from: an installed distribution, or a file or module given by name."""
+
+    label: str
+    distribution: importlib_metadata.Distribution | None = None
+
+    @property
+    def name(self) -> str:
+        # Reading a distribution's metadata is slow, so it waits until someone asks.
+        return self.distribution.name if self.distribution else self.label
+
+    @property
+    def version(self) -> str:
+        return self.distribution.version if self.distribution else ""
+
+
+class Components(Generic[T]):
+    """The components of one kind, by name."""
+
+    def __init__(self, registry: Registry, kind: str) -> None:
+        self._registry = registry
+        self.kind = kind
+        self._label = kind.replace("_", " ")
+        self._asked: set[str] = set()
+        self._owners: dict[str, list[tuple[Origin, type[T] | T]]] = {}
+
+    def _found(self) -> dict[str, list[tuple[Origin, type[T] | T]]]:
+        for origin, announced in self._registry.announcements(f"bench_{self.kind}s", self._asked):
+            for name, component in announced.items():
+                self._owners.setdefault(name, []).append((origin, component))
+        return self._owners
+
+    def add(self, name: str, component: type[T] | T) -> None:
+        """Register a component from the user's own code; doing so again replaces it."""
+        origin = Origin("your code")
+        others = [owner for owner in self._found().get(name, []) if owner[0] != origin]
+        self._owners[name] = [*others, (origin, component)]
+
+    def names(self) -> list[str]:
+        return sorted(self._found())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._found()
+
+    def origins(self, name: str) -> list[Origin]:
+        return [origin for origin, _ in self._found().get(name, [])]
+
+    def get(self, name: str) -> type[T] | T:
+        """Return the component as it was announced."""
+        owners = self._found().get(name)
+        if not owners:
+            raise BenchError(f"no {self._label} named {name!r}.", remedy=self.remedy_for(name))
+        if len(owners) > 1:
+            both = " and ".join(origin.name for origin, _ in owners)
+            raise BenchError(
+                f"the {self._label} {name!r} is defined by both {both}.",
+                remedy="Uninstall one of them, or rename one.",
+            )
+        return owners[0][1]
+
+    def build(self, name: str, options: Mapping[str, Any] | None = None) -> T:
+        from bench._plugins.options import configure
+
+        return configure(self.get(name), options or {}, what=f"{self._label} {name!r}")
+
+    def defaults(self) -> dict[str, T]:
+        """Build each component that needs no options, as candidates for inference."""
+        built = {}
+        for name in self.names():
+            try:
+                built[name] = self.build(name)
+            except BenchError:
+                continue
+        return built
+
+    def remedy_for(self, name: str) -> str:
+        names = self.names()
+        listing = f"Installed: {', '.join(names)}." if names else "None is installed."
+        if len(names) > 30:
+            listing = "`bench plugins` lists those installed."
+        remedy = install_hint(self.kind, name) or did_you_mean(name, names) + listing
+        for origin, reason in self._registry.failures.items():
+            remedy += f"\n  The plugin {origin.name} failed to load: {reason}"
+        return remedy
+
+
+class Registry:
+    """The installed plugins. One that is broken is recorded and passed over."""
+
+    def __init__(self) -> None:
+        self._manager = pluggy.PluginManager(PROJECT)
+        self._manager.add_hookspecs(hookspecs)
+        self.origins: dict[str, Origin] = {}
+        self.failures: dict[Origin, str] = {}
+        self.loaders: Components[Loader] = Components(self, "loader")
+        self.serializers: Components[Serializer] = Components(self, "serializer")
+        self.scorers: Components[Scorer] = Components(self, "scorer")
+        self.backends: Components[Backend] = Components(self, "backend")
+        self.datasets: Components[Dataset] = Components(self, "dataset")
+        self.input_serializers: Components[InputSerializer] = Components(self, "input_serializer")
+        self.executors: Components[Executor] = Components(self, "executor")
+        self.commands: Components[click.Command] = Components(self, "command")
+
+    @property
+    def kinds(self) -> list[Components[Any]]:
+        return [value for value in vars(self).values() if isinstance(value, Components)]
+
+    def discover(self) -> None:
+        # pluggy's own loader gives up at the first failed import, and hides duplicate names.
+        for entry in importlib_metadata.entry_points(group=PROJECT):
+            origin = Origin(entry.value, entry.dist)
+            try:
+                self._register(entry.load(), origin)
+            except (Exception, SystemExit) as error:
+                self.failures[origin] = f"{type(error).__name__}: {error}"
+
+    def load(self, target: str) -> None:
+        """Load the user's own plugin from a file or a module's name."""
+        module = import_target(target)
+        try:
+            self._register(module, Origin(target))
+        except pluggy.PluginValidationError as error:
+            raise BenchError(str(error), where=target) from error
+
+    def _register(self, plugin: object, origin: Origin) -> None:
+        if self._manager.is_registered(plugin):
+            return
+        try:
+            self._manager.register(plugin, name=origin.label)
+            self._manager.check_pending()
+        except pluggy.PluginValidationError:
+            self._manager.unregister(name=origin.label)
+            raise
+        self.origins[origin.label] = origin
+
+    def announcements(self, hook: str, asked: set[str]) -> list[tuple[Origin, Mapping[str, Any]]]:
+        """Call a hook on the plugins not yet asked, one by one, so that none stops another."""
+        found = []
+        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+            if implementation.plugin_name in asked:
+                continue
+            asked.add(implementation.plugin_name)
+            origin = self.origins[implementation.plugin_name]
+            try:
+                found.append((origin, dict(implementation.function())))
+            except Exception as error:
+                self.failures[origin] = f"{hook}: {type(error).__name__}: {error}"
+        return found
+
+    def event(self, hook: str) -> Callable[..., object] | None:
+        """Return an event hook's caller, or `None` if no plugin listens."""
+        caller: pluggy.HookCaller = getattr(self._manager.hook, hook)
+        return caller if caller.get_hookimpls() else None
+
+
+@functools.cache
+def _discovered() -> Registry:
+    registry = Registry()
+    registry.discover()
+    return registry
+
+
+@functools.cache
+def _own_plugins_wanted() -> list[str]:
+    return [name.strip() for name in os.environ.get("BENCH_PLUGINS", "").split(",") if name.strip()]
+
+
+def plugins() -> Registry:
+    """Return the process's registry, with the plugins named in `BENCH_PLUGINS`."""
+    registry = _discovered()
+    wanted = _own_plugins_wanted()
+    # Each is taken off the list first, because loading one may itself use the registry.
+    while wanted:
+        registry.load(wanted.pop(0))
+    return registry

@@ -1,0 +1,69 @@
+"""Calling a scorer as a run would, without a run."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import Any
+
+from bench._contract.models import Request, Response
+from bench._contract.samples import Sample, as_text
+from bench._contract.scoring import Aggregate, Attempt, Corpus, Score, Scorer, Totals
+from bench._data.reasoning import visible_reply
+from bench._plugins.registry import plugins
+
+
+def _built(scorer: str | Scorer, options: Mapping[str, Any] | None) -> Scorer:
+    return plugins().scorers.build(scorer, options) if isinstance(scorer, str) else scorer
+
+
+def score(
+    scorer: str | Scorer,
+    sample: Sample,
+    *replies: str | Response,
+    options: Mapping[str, Any] | None = None,
+    corpus: Iterable[Sample] | None = None,
+    judge: Callable[[Request], Awaitable[Response]] | None = None,
+) -> Score:
+    """Prepare a scorer (on `corpus`, or the sample alone), check the sample, and score it.
+
+    Give one reply for each turn.
+    """
+    samples = [sample] if corpus is None else list(corpus)
+    prepared = _built(scorer, options).prepare(Corpus(samples, has_judge=judge is not None))
+    prepared.check(sample)
+    responses = [visible_reply(Response(r) if isinstance(r, str) else r) for r in replies]
+    messages = [{"role": "user", "content": as_text(sample.input)}]
+    for earlier, turn in zip(responses, sample.turns, strict=False):
+        messages.append({"role": "assistant", "content": earlier.text})
+        messages.append({"role": "user", "content": turn})
+    verdict = prepared.score(Attempt(sample, responses, messages, judge))
+    if isinstance(verdict, Score):
+        return verdict
+
+    async def awaited() -> Score:
+        return await verdict
+
+    return asyncio.run(awaited())
+
+
+def aggregate(
+    scorer: str | Scorer, scores: Iterable[Score], *, options: Mapping[str, Any] | None = None
+) -> Aggregate:
+    """Return what a scorer makes of these scores, each taken as a sample of its own."""
+    scores = list(scores)
+    counts: defaultdict[str, float] = defaultdict(float)
+    measured: defaultdict[str, list[float]] = defaultdict(list)
+    for item in scores:
+        for name, count in item.counts.items():
+            counts[name] += count
+        for name, value in item.metrics.items():
+            measured[name].append(value)
+    totals = Totals(
+        n=len(scores),
+        counts=dict(counts),
+        means={name: sum(values) / len(values) for name, values in measured.items()},
+        passes=Counter((1, int(s.value)) for s in scores if isinstance(s.value, bool)),
+    )
+    return _built(scorer, options).aggregate(totals)
