@@ -1,0 +1,28 @@
+"""Reading and matching replies, for scorers to share."""
+
+from bench_plugin_text._calls import calls_in_json, read_tool_calls
+from bench_plugin_text._containment import contains_words, first_contained
+from bench_plugin_text._decoration import strip_decoration
+from bench_plugin_text._folding import fold
+from bench_plugin_text._references import require_text_references
+from bench_plugin_text._replies import excerpt, never_answered, why_empty
+from bench_plugin_text._scripts import has_unspaced_script, split_words
+from bench_plugin_text._squad import Overlap, squad_normalise, token_overlap
+
+__all__ = [
+    "Overlap",
+    "calls_in_json",
+    "contains_words",
+    "excerpt",
+    "first_contained",
+    "fold",
+    "has_unspaced_script",
+    "never_answered",
+    "read_tool_calls",
+    "require_text_references",
+    "split_words",
+    "squad_normalise",
+    "strip_decoration",
+    "token_overlap",
+    "why_empty",
+]

@@ -1,0 +1,67 @@
+"""Reading a list of labels from text."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from bench.plugin import as_text
+from bench_plugin_classify._labels import LabelSet, label_key
+from bench_plugin_text import strip_decoration
+
+_SEPARATOR = r"([,;|\n，、；،])"
+_CONJUNCTION = r"(?i)(?:^| )(?:and|&) "
+_NUMBERING = r"\A\s*\d{1,3}[.)] +"
+_NOTHING = frozenset({"none", "no labels", "no label", "n/a", "null"})
+_MAX_SEPARATORS_IN_A_LABEL = 4
+
+
+def read_labels(text: str, known: LabelSet) -> list[str]:
+    """Return the items of a JSON, separated or bulleted list, with known labels respelled."""
+    if label := known.find(text):
+        return [label]
+    bare = strip_decoration(text)
+    items = _json_items(bare)
+    if items is None:
+        # Stripped as a whole, '"a", "b"' would lose its outer quotes.
+        listed = text if bare.count(text.strip()[:1]) and "```" not in text else bare
+        if bare[:1] + bare[-1:] in ("[]", "{}"):
+            listed = bare[1:-1]
+        items = _separated_items(listed, known)
+    labels = (known.find(item) or strip_decoration(item) for item in items if item.strip())
+    return [
+        label
+        for label in dict.fromkeys(labels)
+        if known.find(label) or label_key(label) not in _NOTHING
+    ]
+
+
+def _json_items(text: str) -> list[str] | None:
+    if not text.startswith(("[", "{")):
+        return None
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(value, dict) and len(value) == 1:
+        [value] = value.values()
+    return list(map(as_text, value)) if isinstance(value, list) else None
+
+
+def _separated_items(text: str, known: LabelSet) -> list[str]:
+    parts = re.split(_SEPARATOR, text)  # Items are at even places, separators between them.
+    items: list[str] = []
+    start = 0
+    while start < len(parts):
+        # A label may itself hold a comma or an "and", so the longest known one wins.
+        for end in range(min(len(parts), start + 2 * _MAX_SEPARATORS_IN_A_LABEL + 1), start, -2):
+            written = "".join(parts[start:end])
+            if label := known.find(written) or known.find(re.sub(_NUMBERING, "", written)):
+                items.append(label)
+                start = end + 1
+                break
+        else:
+            pieces = list(filter(str.strip, re.split(_CONJUNCTION, parts[start])))
+            items += pieces if all(map(known.find, pieces)) else [parts[start]]
+            start += 2
+    return items
