@@ -1,0 +1,80 @@
+"""Rows from the file formats that benchmarks are published in, with their values unaltered."""
+
+from __future__ import annotations
+
+import csv
+import gzip
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import IO, Any, cast
+
+import yaml
+
+UNREADABLE = (
+    OSError,
+    EOFError,
+    ValueError,
+    csv.Error,
+    zipfile.BadZipFile,
+    zlib.error,
+    yaml.YAMLError,
+)
+_SUFFIXES = (".parquet", ".json", ".jsonl", ".csv", ".tsv")
+_NOT_DATA = ("dataset_infos.json", "dataset_info.json", "dataset_dict.json", "config.json")
+_CHUNK = 1 << 20
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+
+
+def is_data_file(name: str) -> bool:
+    return name.removesuffix(".gz").endswith(_SUFFIXES) and name.rpartition("/")[2] not in _NOT_DATA
+
+
+def read(stream: IO[bytes], name: str, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """Stream a file's rows. `columns` may spare reading the others."""
+    if name.endswith(".gz"):
+        stream, name = cast("IO[bytes]", gzip.GzipFile(fileobj=stream)), name.removesuffix(".gz")
+    if name.endswith(".parquet"):
+        return _parquet(stream, columns)
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+    if name.endswith((".csv", ".tsv")):
+        csv.field_size_limit(2**31 - 1)
+        return csv.DictReader(text, delimiter="\t" if name.endswith(".tsv") else ",")
+    return _json_objects(text)
+
+
+def _parquet(stream: IO[bytes], columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(stream, buffer_size=_CHUNK, pre_buffer=False)
+    # With a column missing, all are read, so that the error can name those that are there.
+    found = {column.partition(".")[0] for column in columns} <= set(file.schema_arrow.names)
+    wanted = list(columns) if columns and found else None
+    for batch in file.iter_batches(batch_size=128, columns=wanted, use_threads=False):
+        yield from batch.to_pylist()
+
+
+def _json_objects(text: IO[str]) -> Iterator[dict[str, Any]]:
+    """Read JSON Lines or one array, whatever the suffix, holding little more than a row."""
+    decode = json.JSONDecoder().raw_decode
+    buffer, start, unclosed = "", 0, 0
+    while True:
+        if gap := _BETWEEN_OBJECTS.match(buffer, start):
+            unclosed += gap[0].count("[") - gap[0].count("]")
+            start = gap.end()
+        try:
+            row, start = decode(buffer, start)
+        except json.JSONDecodeError as error:
+            more = text.read(max(_CHUNK, len(buffer) - start))
+            if not more:
+                if start == len(buffer) and not unclosed:
+                    return
+                raise ValueError(f"it is cut short, or is not JSON ({error.msg}).") from None
+            buffer, start = buffer[start:] + more, 0
+            continue
+        if not isinstance(row, dict):
+            raise ValueError("its rows are not JSON objects.")
+        yield row

@@ -1,0 +1,59 @@
+"""Few-shot examples: choosing them, and writing them as chat turns or as plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+from bench.plugin import BenchError, Message, Sample, as_text
+from bench.templates import extract_variables, render
+from bench_plugin_hub._reading import PartReader
+from bench_plugin_hub.benchmark import LETTERS, Part, Record, shuffled
+
+Examples: TypeAlias = Sequence[tuple[Record, Sample]]
+
+
+def draw_examples(reader: PartReader, part: Part) -> Examples:
+    """Return one set for the whole part, so that its prompts share a prefix."""
+    declared, wanted = part.benchmark, part.query.shots
+    if not wanted or declared.shot_split is None:
+        return []
+    available = reader.samples(part._replace(split=declared.shot_split))
+    pool = list(islice(available, max(wanted, declared.shot_pool or 0)))
+    if len(pool) < wanted:
+        name = f"{declared.name}:{part.config}" if part.config else declared.name
+        raise BenchError(
+            f"{name} has only {len(pool)} examples in {declared.shot_split!r}, not {wanted}.",
+            remedy=f"Pass --shots {len(pool)} or fewer.",
+        )
+    return pool if declared.shot_pool is None else shuffled(pool, part.query.seed)[:wanted]
+
+
+def as_messages(examples: Examples, part: Part) -> list[Message]:
+    answer = part.benchmark.worked_answer or _plain_answer
+    messages: list[Message] = []
+    for row, sample in examples:
+        messages.append({"role": "user", "content": _question(sample)})
+        messages.append({"role": "assistant", "content": answer(row, sample)})
+    return messages
+
+
+def as_prefix(examples: Examples, part: Part) -> str:
+    heading = part.benchmark.heading
+    solved = (sample.continuations[LETTERS.index(sample.references[0])] for _, sample in examples)
+    return (heading(part) if heading else "") + "".join(f"{a}{b}\n\n" for a, b in solved)
+
+
+def _plain_answer(row: Record, sample: Sample) -> str:
+    return f"Answer: {sample.references[0]}" if sample.choices else sample.references[0]
+
+
+def _question(sample: Sample) -> str:
+    template = sample.template or "{{input}}"
+    if sample.choices and "choices" not in extract_variables(template):
+        template += "\n\n{{choices}}"
+    keys = sample.input if isinstance(sample.input, Mapping) else {}
+    choices = "\n".join(f"{a}. {b}" for a, b in zip(LETTERS, sample.choices, strict=False))
+    variables = {**sample.extra, "input": as_text(sample.input), **keys, "choices": choices}
+    return render(template, variables)
