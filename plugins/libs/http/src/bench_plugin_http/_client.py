@@ -1,0 +1,166 @@
+"""Calls of a JSON API that end in a reply, or in one of the core's three kinds of error."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple, Self
+
+from bench.plugin import BenchError, SampleError, TransientError, did_you_mean
+from bench_plugin_http import _verdicts as verdicts
+from bench_plugin_http._endpoint import Endpoint
+from bench_plugin_http._failure import Failure, error_in, read_failure
+from bench_plugin_http._parameters import (
+    Changes,
+    changed,
+    next_changes,
+    not_overridden,
+    warnings_for,
+)
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=dict).encode
+_LISTING_TIMEOUT = 3.0
+_MODELS_SHOWN = 10
+
+
+class Reply(NamedTuple):
+    data: dict[str, Any]
+    sent: Mapping[str, Any]
+    """The parameters that the server took."""
+    warnings: tuple[str, ...]
+
+
+class Client:
+    """Use it in `async with`. Any number of tasks may share it."""
+
+    def __init__(self, endpoint: Endpoint, headers: Mapping[str, str] | None = None) -> None:
+        from bench_plugin_http._transport import Transport
+
+        self._endpoint = endpoint
+        self._transport = Transport(endpoint, headers or {})
+        self._bases, self._query = endpoint.bases, endpoint.query
+        self._changes: Changes = {}
+        self._proven = False
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._transport.close()
+
+    async def post(
+        self,
+        path: str,
+        prompt: Mapping[str, Any],
+        parameters: Mapping[str, Any],
+        *,
+        extra_body: Mapping[str, Any],
+        assumed: Collection[str] = (),
+        headers: Mapping[str, str] | None = None,
+        if_unsupported: str = "Check --base-url, and the backend named in --model.",
+    ) -> Reply:
+        """Send `prompt` (the model and its input) with `parameters`, less those that are refused.
+
+        `assumed` names the parameters that the user did not set. `extra_body` overrides
+        `parameters`, and a null in it leaves one out. `if_unsupported` is the remedy for a server
+        that lacks the call.
+        """
+        if extra_body:
+            _check(extra_body, prompt)
+            parameters = not_overridden(parameters, extra_body)
+        changes = self._changes
+        while True:
+            sent = changed(parameters, changes)
+            if extra_body:
+                sent.update((k, v) for k, v in extra_body.items() if v is not None)
+            outcome = await self._call(path, _encode({**prompt, **sent}).encode(), headers)
+            if not isinstance(outcome, Failure):
+                break
+            await self._raise_if_understood(outcome, prompt["model"], if_unsupported)
+            retry = next_changes(
+                outcome,
+                sent,
+                changes,
+                assumed=assumed,
+                insisted=extra_body,
+                if_unsupported=if_unsupported,
+            )
+            if retry is None:
+                raise SampleError(f"The server refused the request ({outcome}).")
+            changes = retry
+        self._proven = True
+        if not changes:
+            return Reply(outcome, sent, ())
+        # Only what has worked is remembered, so a misread error cannot spoil other requests.
+        self._changes = {**self._changes, **changes}
+        return Reply(outcome, sent, warnings_for(parameters, changes))
+
+    async def models(self) -> list[str]:
+        """Return the names of the server's models, or none if it does not promptly tell."""
+        import asyncio
+
+        try:
+            async with asyncio.timeout(_LISTING_TIMEOUT):
+                outcome = await self._call("/models", b"", None)
+        except (BenchError, SampleError, TimeoutError):
+            return []
+        listed = None if isinstance(outcome, Failure) else outcome.get("data")
+        if not isinstance(listed, list):
+            return []
+        return [str(item["id"]) for item in listed if isinstance(item, dict) and item.get("id")]
+
+    async def _call(
+        self, path: str, body: bytes, extra_headers: Mapping[str, str] | None
+    ) -> dict[str, Any] | Failure:
+        secrets = self._transport.secrets
+        for base in self._bases:
+            url = base + path + self._query
+            status, headers, content = await self._transport.send(url, body, extra_headers)
+            data = _decoded(secrets.hide_in_reply(content))
+            if status < 300 and not error_in(data):
+                if not isinstance(data, dict):
+                    raise self._not_json(headers.get("content-type", ""))
+                if body:
+                    self._bases = (base,)
+                return data
+            failure = read_failure(status, headers, content, data, secrets)
+            if not verdicts.is_wrong_path(failure):
+                break
+        return failure
+
+    def _not_json(self, content_type: str) -> Exception:
+        for kind, what in (("text/html", "a web page"), ("text/event-stream", "an unasked stream")):
+            if kind in content_type and not self._proven:
+                message = f"{self._endpoint} answered with {what}, not JSON."
+                return BenchError(message, remedy="Check that --base-url is the API's address.")
+        return TransientError("The reply is not a JSON object.")
+
+    async def _raise_if_understood(self, failure: Failure, model: str, if_unsupported: str) -> None:
+        if unanswerable := verdicts.about_the_prompt(failure):
+            raise unanswerable
+        if verdicts.is_wrong_model(failure, proven=self._proven):
+            names = await self.models()
+            more = ", …" if len(names) > _MODELS_SHOWN else "."
+            listed = f"It has: {', '.join(names[:_MODELS_SHOWN])}{more}"
+            raise BenchError(
+                f"{self._endpoint} has no model {model!r} ({failure}).",
+                remedy=did_you_mean(model, names) + (listed if names else "Check --model."),
+            )
+        endpoint = self._endpoint
+        error = verdicts.about_the_setup(failure, endpoint, if_unsupported, proven=self._proven)
+        if understood := error or verdicts.about_the_moment(failure, endpoint):
+            raise understood
+
+
+def _decoded(content: bytes) -> Any:
+    try:
+        # Some servers cut a character in half at the output limit.
+        return json.loads(content.decode(errors="replace").removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _check(extra_body: Mapping[str, Any], prompt: Mapping[str, Any]) -> None:
+    for name, value in extra_body.items():
+        if name in prompt or (name == "stream" and value):
+            raise BenchError(f"--extra-body cannot set {name!r}.", remedy="Leave it out.")
