@@ -1,0 +1,17 @@
+"""Scores the final answer to a maths problem."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bench import hookimpl
+
+if TYPE_CHECKING:
+    from bench.plugin import Scorer
+
+
+@hookimpl
+def bench_scorers() -> dict[str, type[Scorer]]:
+    from bench_plugin_math._scorer import Math
+
+    return {"math": Math}

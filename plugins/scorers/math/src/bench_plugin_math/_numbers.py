@@ -1,0 +1,156 @@
+"""Plain numbers, as people and models write them, read exactly and without sympy."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from fractions import Fraction
+from typing import NamedTuple
+
+_DECIMAL_COMMA = frozenset("cs da de el es fi fr hu id it nl no pl pt ro ru sv tr uk vi".split())
+_HAN_SCALES = {"百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "億": 10**8, "亿": 10**8}
+_SCALES = {
+    r"hundred": 100,
+    r"thousand|tausend|mil|mille|тыс(?:яч[аи]?)?": 1000,
+    r"lakhs?": 10**5,
+    r"millions?|millionen|mill[oó]n(?:es)?|миллион(?:а|ов)?|млн": 10**6,
+    r"crores?": 10**7,
+    r"billion|milliard(?:e|en|s)?|миллиард(?:а|ов)?|млрд": 10**9,
+    r"trillion": 10**12,
+}
+SCALE_WORD = "|".join(_SCALES)
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+NUMBER_WORD = (
+    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL)})(?![\w-])"
+)
+
+_DIGITS = r"(?:[0-9][0-9,. ']*|\.[0-9]+)"
+_NUMBER = re.compile(
+    r"(?P<sign>[-+]?) ?(?:"
+    r"(?:(?P<whole>[0-9]+) ?)?\\frac\{(?P<top>-?[0-9.,]+)\}\{(?P<bottom>-?[0-9.,]+)\}"
+    r"|(?:(?P<units>[0-9]+) )?(?P<over>[0-9.,]+) ?/ ?(?P<under>[0-9.,]+)"
+    rf"|(?P<han>(?:[0-9.,]+ ?[{''.join(_HAN_SCALES)}]+ ?)+[0-9,]*)"
+    rf"|(?P<word>{NUMBER_WORD})"
+    rf"|(?P<digits>{_DIGITS})"
+    r"(?:(?:e|(?:\\times|\\cdot|[x*]) ?10 ?\^ ?[{(]?)(?P<power>[-+]?[0-9]{1,3})[})]?)?"
+    rf") ?(?P<scale>{SCALE_WORD})?(?P<percent> ?%)?",
+    re.IGNORECASE,
+)
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9][0-9]{0,2}(?P<group>[,. '])(?:[0-9]{2},)*[0-9]{3}(?:(?P=group)[0-9]{3})*)"
+    r"(?:(?!(?P=group))[.,](?P<part>[0-9]+))?"
+)
+_LONGEST = 400
+
+
+class Number(NamedTuple):
+    value: Fraction
+    percent: bool = False
+    slack: Fraction = Fraction(0)
+    """Half a unit in the last place, for a decimal long enough to stand for an endless one."""
+
+
+def writes_decimal_comma(language: str) -> bool:
+    return language[:2].lower() in _DECIMAL_COMMA
+
+
+def ascii_digits(text: str) -> str:
+    """Turn Bengali, Thai, full-width and other digits into 0 to 9."""
+    return re.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.digit(digit[0])), text)
+
+
+def readings(text: str, language: str = "") -> list[Number]:
+    """Return the values that a text may fairly stand for; none if it is no plain number."""
+    found = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
+    if not found:
+        return []
+    sign = -1 if found["sign"] == "-" else 1
+    numbers = [
+        Number(sign * number.value, bool(found["percent"]), number.slack)
+        for number in _magnitudes(found, language)
+    ]
+    # "3 million" answers both "how many?" and "how many millions?".
+    for words, scale in _SCALES.items() if found["scale"] else ():
+        if re.fullmatch(words, found["scale"], re.IGNORECASE):
+            return [Number(number.value * scale) for number in numbers] + numbers
+    return numbers
+
+
+def _magnitudes(found: re.Match[str], language: str) -> list[Number]:
+    if found["digits"]:
+        factor = Fraction(10) ** int(found["power"] or 0)
+        return [
+            Number(number.value * factor, slack=number.slack * factor)
+            for number in _decimals(found["digits"].strip(), language)
+        ]
+    if found["word"]:
+        words = re.split("[- ]", found["word"].casefold())
+        values = {w: n for n, w in enumerate(_SMALL)} | {w: 10 * n for n, w in enumerate(_TENS, 2)}
+        return (
+            [Number(Fraction(sum(values[w] for w in words)))] if values.keys() >= {*words} else []
+        )
+    if found["han"]:
+        return _han(found["han"])
+    top, bottom = found["top"] or found["over"], found["bottom"] or found["under"]
+    whole = int(found["whole"] or found["units"] or 0)
+    return [
+        Number(whole + a.value / b.value)
+        for a in readings(top, language)[:1]
+        for b in readings(bottom, language)[:1]
+        if b.value and not (whole and not 0 < a.value < b.value)
+    ]
+
+
+def _decimals(digits: str, language: str) -> list[Number]:
+    marks = "[.,]" if writes_decimal_comma(language) else r"\."
+    plain = re.fullmatch(rf"([0-9]*)(?:{marks}([0-9]*))?", digits)
+    grouped = _GROUPED.fullmatch(digits)
+    decimal = [_decimal(plain[1], plain[2] or "")] if plain else []
+    if not grouped or (plain and not writes_decimal_comma(language)):
+        return decimal
+    # In German or Spanish a model may follow either custom, so "1.250" can be read both ways.
+    whole = _decimal(re.sub("[^0-9]", "", grouped["whole"]), grouped["part"] or "")
+    return [whole, *(number for number in decimal if number.value.denominator > 1)]
+
+
+def _decimal(whole: str, part: str) -> Number:
+    unit = Fraction(1, 10 ** len(part))
+    precise = len(part) >= 3 and len((whole + part).lstrip("0")) >= 6
+    return Number(int(whole + part) * unit, slack=unit / 2 if precise else Fraction(0))
+
+
+def _han(text: str) -> list[Number]:
+    """Read digits mixed with Chinese or Japanese multipliers, as in 5万7500."""
+    total = section = Fraction(0)
+    for digits, mark in re.findall(r"([0-9.,]*) ?([^0-9., ]?)", text):
+        numbers = _decimals(digits, "") if digits else [Number(Fraction(0))]
+        if not numbers:
+            return []
+        scale = _HAN_SCALES.get(mark, 1)
+        if scale >= 10**4:
+            total, section = total + (section + numbers[0].value) * scale, Fraction(0)
+        else:
+            section += numbers[0].value * scale
+    return [Number(total + section)]
+
+
+def same_number(a: Number, b: Number) -> bool:
+    """A lone percent sign may be a unit or mean a hundredth: 35% equals both 35 and 0.35."""
+    if a.percent != b.percent:
+        percentage, other = (a, b) if a.percent else (b, a)
+        if percentage.value == other.value * 100:
+            return True
+    if a.value == b.value:
+        return True
+    return any(
+        _endless(exact.value) and abs(exact.value - rounded.value) <= rounded.slack
+        for exact, rounded in ((a, b), (b, a))
+    )
+
+
+def _endless(value: Fraction) -> bool:
+    return pow(10, value.denominator.bit_length(), value.denominator) != 0

@@ -1,0 +1,108 @@
+"""The worker process: reads `[gold, answer, seconds]` lines, and answers `true` or `false`."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import logging
+import re
+import sys
+from contextlib import suppress
+from typing import Any
+
+import sympy  # type: ignore[import-untyped]
+from math_verify import (  # type: ignore[import-untyped]
+    LatexExtractionConfig,
+    LatexNormalizationConfig,
+    parse,
+    verify,
+)
+
+from bench_plugin_math._numbers import readings
+
+_MEMORY_LIMIT = 2 << 30
+# Units are gone already. math-verify's own list would turn `2ab` and `3t` into numbers.
+_LATEX = LatexExtractionConfig(
+    boxed_match_priority=0,
+    normalization_config=LatexNormalizationConfig(
+        basic_latex=True, units=False, malformed_operators=True, nits=True, boxed="last"
+    ),
+)
+
+
+def _equal(gold_text: str, answer_text: str) -> bool:
+    gold, answer = _parsed(gold_text), _parsed(answer_text)
+    if gold is None or answer is None or _bases_differ(gold_text, answer_text):
+        return False
+    if isinstance(gold, sympy.MatrixBase) != isinstance(answer, sympy.MatrixBase):
+        gold, answer = _as_tuple(gold), _as_tuple(answer)
+    # The default of 6 places would make all tiny numbers equal.
+    if verify(gold, answer, float_rounding=14, allow_set_relation_comp=True, timeout_seconds=None):
+        return True
+    return _is_rounding(answer_text, gold) or _is_rounding(gold_text, answer)
+
+
+def _parsed(text: str) -> Any:
+    found = parse(
+        rf"\boxed{{{text}}}",
+        [_LATEX],
+        fallback_mode="no_fallback",
+        extraction_mode="first_match",
+        parsing_timeout=None,
+    )
+    if not found:
+        return None
+    # As exact fractions, decimals compare alike at any depth and any size.
+    return found[0].xreplace({x: sympy.Rational(str(x)) for x in found[0].atoms(sympy.Float)})
+
+
+def _bases_differ(gold: str, answer: str) -> bool:
+    """math-verify drops the subscript of a numeral such as `21_3`."""
+    a, b = (re.findall(r"[0-9]_\{?([0-9]+)", text) for text in (gold, answer))
+    return bool(a and b) and a != b
+
+
+def _as_tuple(value: Any) -> Any:
+    is_vector = isinstance(value, sympy.MatrixBase) and 1 in value.shape
+    return sympy.Tuple(*value) if is_vector else value
+
+
+def _is_rounding(text: str, exact: Any) -> bool:
+    return any(
+        number.slack
+        and exact.is_number
+        and not exact.is_Rational
+        and abs(exact - sympy.Rational(number.value)).evalf(30) <= sympy.Rational(number.slack)
+        for number in readings(text)
+    )
+
+
+def _limit_memory() -> None:
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_LIMIT, _MEMORY_LIMIT))
+
+
+def _serve() -> None:
+    replies, sys.stdout = sys.stdout, sys.stderr
+    logging.disable()
+    # The first comparison loads the parser, which no answer's time should pay for.
+    if not _equal(r"\frac{x^2 - 1}{x - 1} + \sqrt{8}", r"x + 1 + 2\sqrt{2}"):
+        sys.exit("math-verify cannot parse LaTeX. Reinstall bench-plugin-math.")
+    _limit_memory()
+    print(json.dumps("ready"), file=replies, flush=True)
+    for line in sys.stdin:
+        gold, answer, seconds = json.loads(line)
+        # This watchdog is a C thread that needs no GIL, and it fires even if bench was killed.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        try:
+            equal = bool(_equal(gold, answer))
+        except Exception:  # sympy raises all kinds on nonsense, and nonsense equals nothing.
+            equal = False
+        faulthandler.cancel_dump_traceback_later()
+        print(json.dumps(equal), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    _serve()

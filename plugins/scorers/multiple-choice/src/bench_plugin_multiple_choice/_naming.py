@@ -1,0 +1,179 @@
+"""The ways in which a piece of text names an option: by its letter, or by its words."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from string import ascii_uppercase as LETTERS
+from typing import NamedTuple
+
+BOX = "\ue000"
+"""Stands where a box or an answer tag opened."""
+
+_BOXES = re.compile(r"\\(?:boxed|fbox)\b|<(?:final_)?answer>|<\|begin_of_box\|>", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"\\(?:(?:text|math)(?:bf|rm|it|sf|tt|normal)?|boldsymbol|mbox|displaystyle|left|right)\b"
+    r"|\\[()\[\]!]|\\?[{}$]|[*`]|(?<!\w)_{1,3}|_{1,3}(?!\w)|</?(?:b|i|u|em|strong)>"
+)
+_SPACES = re.compile(r"(?:[^\S\n]|\\[ ,;:]|\\q?quad\b)+")
+_BREAKS = re.compile(r"</(?:final_)?answer>|<br ?/?>|<\|\w{1,20}\|>|</s>", re.IGNORECASE)
+_LOOKALIKES = {"“": '"', "”": '"', "’": "'", "‘": "'", "−": "-", "【": "[", "】": "]"}
+
+OPTION_WORD = (
+    r"(?i:option|choice|letter|alternative|answer|statement|opción|opção|opzione|letra|lettre"
+    r"|вариант|选项|選項|選択肢|ข้อ)"
+)
+_LEAD = re.compile(rf"[\s:=\"'«「『#>→✅✔✓👉\ufe0f{BOX}]{{0,40}}(?:[-–—•] )?")
+_LABEL = re.compile(
+    rf"(?P<word>(?:(?i:the|la|el|le|die|a) |l')?{OPTION_WORD}:? ?)?(?P<open>[(\[<\"'] ?)?"
+    r"(?P<letter>[A-Za-z])(?![A-Za-zÀ-ɏ0-9_+#=^]|['-][A-Za-z0-9]|\.[a-z]\b|\([a-z0-9])"
+    r"(?P<close> ?[)\]]|[>\"'](?!\w))?"
+)
+_CLAUSE_END = re.compile(
+    r" ?(?:$|[\n!?;:()\"\]。、」—–]|[.,](?!\d)|- |[^\x00-\u024f]"
+    r"|(?:because|since|as|which|and|or|but|given|based|due|with|for|is|was|so|here|over|seems"
+    r"|appears|would|fits|matches)\b)"
+)
+_SEPARATOR = re.compile(r"[ .:,)(\"'–—-]{0,6}")
+_JOINT = re.compile(
+    r"[ \")]{0,3}(?:[,/&、]|,? ?\(?(?i:or|and|and/or|ou|oder|und|или|и|或者?|和|または))"
+    rf" ?(?:(?i:maybe|possibly|perhaps) )?{BOX}?"
+)
+_OWN_CLAUSE = re.compile(r" (?!or\b|and\b|because\b|since\b|depend|are (?:both |all )?correct)\w")
+
+
+def plain(text: str) -> str:
+    """Take away Markdown and LaTeX dress, so that `**$\\text{(B)}$**` reads `(B)`."""
+    text = unicodedata.normalize("NFKC", text)
+    if not text.isascii():
+        for fancy, simple in _LOOKALIKES.items():
+            text = text.replace(fancy, simple)
+    text = _BREAKS.sub("\n", _BOXES.sub(BOX, text)).replace("\\dfrac", "\\frac").replace("}{", "/")
+    return _SPACES.sub(" ", _MARKUP.sub("", text)).strip()
+
+
+class Named(NamedTuple):
+    letter: str
+    end: int
+    by_text: bool = False
+    """Whether only the option's words were given."""
+    marked: bool = False
+    """Whether brackets, a word like "option" or the option's own text show that it is a label."""
+
+
+class Options:
+    """The options of one question. With none known, every letter is taken as one."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._given = texts
+        self.letters = LETTERS[: len(texts) or None]
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        texts = (" ".join(plain(text).split()).rstrip(".。") for text in self._given)
+        return {letter: text for letter, text in zip(LETTERS, texts, strict=False) if text}
+
+    def words(self, letter: str) -> str:
+        return self._texts.get(letter, "")
+
+    def named_at(self, text: str, start: int) -> Named | None:
+        """Read the option whose letter or words stand at `start`, past any opening marks."""
+        lead = _LEAD.match(text, start)
+        start = lead.end() if lead else start
+        label = self._label_at(text, start)
+        worded = self._worded_at(text, start)
+        if label and worded:
+            # "E. coli" and "A and B" are options' texts, but a bare "B" is always the label.
+            return worded if worded.end > label.end else label
+        return label or worded
+
+    def another_follows(self, text: str, named: Named) -> bool:
+        """Tell "B or C", which chooses nothing, from "B, and C is wrong"."""
+        joint = _JOINT.match(text, named.end)
+        other = joint and self.named_at(text, joint.end())
+        if not joint or not other or other.letter == named.letter:
+            return False
+        if other.by_text and not named.by_text:
+            return False
+        return "or" in joint[0] or not _OWN_CLAUSE.match(text, other.end)
+
+    def quoted_in(self, text: str) -> list[Named]:
+        """Find the options whose words occur, other than inside a longer option's."""
+        lowered = text.lower()
+        found = []
+        for letter, words in sorted(self._texts.items(), key=lambda item: -len(item[1])):
+            haystack, needle = (
+                (text, words) if self._case_matters(words) else (lowered, words.lower())
+            )
+            at = haystack.rfind(needle)
+            while at >= 0 and not _stands_alone(haystack, at, at + len(needle)):
+                at = haystack.rfind(needle, 0, at + len(needle) - 1)
+            if at >= 0:
+                found.append(Named(letter, at + len(needle), by_text=True))
+                blank = "\0" * len(needle)
+                text, lowered = text.replace(words, blank), lowered.replace(needle, blank)
+        return found
+
+    def _case_matters(self, words: str) -> bool:
+        same = sum(other.lower() == words.lower() for other in self._texts.values())
+        return same > 1 or len(words) == 1
+
+    def _label_at(self, text: str, start: int) -> Named | None:
+        label = _LABEL.match(text, start)
+        if not label or (letter := label["letter"].upper()) not in self.letters:
+            return None
+        end = label.end()
+        if own_end := self._own_text_end(letter, text, end):
+            return Named(letter, own_end, marked=True)
+        marked = bool(label["close"] or (label["word"] and label["letter"].isupper()))
+        could_be_word = letter in "AI" or label["letter"].islower()
+        if could_be_word and not marked:
+            follows = _CLAUSE_END.match(text, end)
+            if not follows or (letter == "I" and follows[0].strip() in ("was", "would")):
+                return None
+        return Named(letter, end, marked=marked)
+
+    def _own_text_end(self, letter: str, text: str, label_end: int) -> int | None:
+        gap = _SEPARATOR.match(text, label_end)
+        words = self._texts.get(letter)
+        if not gap or not words:
+            return None
+        for start in range(gap.end(), label_end - 1, -1):
+            end = start + len(words)
+            if text[start:end].lower() == words.lower() and _stands_alone(text, start, end):
+                return end
+        return None
+
+    def _worded_at(self, text: str, start: int) -> Named | None:
+        matching = [
+            (len(words), found == words, letter)
+            for letter, words in self._texts.items()
+            if (found := text[start : start + len(words)]).lower() == words.lower()
+        ]
+        if not matching:
+            return None
+        length, _, letter = max(matching, key=lambda match: match[:2])
+        whole = _stands_alone(text, start, start + length)
+        if whole and _CLAUSE_END.match(text, start + length):
+            return Named(letter, start + length, by_text=True)
+        return None
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]` is no part of a longer word or number."""
+    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
+    first, last = text[start : start + 1], text[end - 1 : end]
+    if first.isdigit() and re.search(r"(?:\d[.,/^]|[-.])\Z", before):
+        return False
+    if last.isdigit() and re.match(r"[.,/^]\d", after):
+        return False
+    return not (_glued(before[-1:], first) or _glued(last, after[:1]))
+
+
+def _glued(left: str, right: str) -> bool:
+    # Scripts from Thai onwards may be written without spaces.
+    return (
+        left.isalnum() and (right.isalnum() or right in ("+", "#")) and max(left, right) < "\u0e00"
+    )
