@@ -81,6 +81,11 @@ def _check_shots(chosen: Benchmark, name: str, split: str, shots: int) -> None:
 
 
 def _check_method(chosen: Benchmark, name: str, method: str) -> None:
+    if method == "generate" and not chosen.generates:
+        raise BenchError(
+            f"{name} is scored on the probabilities of its options, not on a reply.",
+            remedy="Pass --method loglikelihood.",
+        )
     if method == "loglikelihood" and chosen.continuations is None:
         able = [suffix for suffix in chosen.variants if chosen.variant(suffix).continuations]
         others = ", or run " + " or ".join(f"{chosen.name}:{s}" for s in able) if able else ""

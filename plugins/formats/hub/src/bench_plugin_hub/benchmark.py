@@ -21,6 +21,7 @@ __all__ = [
     "Part",
     "Record",
     "as_datasets",
+    "passage_key",
     "shuffled",
 ]
 
@@ -109,6 +110,8 @@ class Benchmark:
     """For log-likelihood: the text that comes before the shots and the context."""
     likelihood_options: Mapping[str, Any] = field(factory=dict)
     """For log-likelihood: scorer options to add."""
+    generates: bool = True
+    """Whether it can also be scored on generated text."""
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -163,6 +166,11 @@ class HubDataset(Dataset):
 def as_datasets(*benchmarks: Benchmark) -> dict[str, Dataset]:
     """Return what a family's `bench_datasets` hook announces."""
     return {benchmark.name: HubDataset(benchmark) for benchmark in benchmarks}
+
+
+def passage_key(text: str) -> str:
+    """Return a `group` for the samples on a passage that has no id of its own."""
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
 def shuffled(items: Iterable[T], seed: int, key: str = "") -> list[T]:
