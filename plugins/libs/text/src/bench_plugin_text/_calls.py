@@ -84,9 +84,11 @@ def _call(fields: Mapping[str, Any]) -> ToolCall | None:
                 and "properties" in arguments
             )
             return None if is_definition else ToolCall(fields[name_key], arguments)
-    # With other keys and no arguments it is data, such as {"name": "Ada", "born": 1815}.
-    is_bare_call = fields.keys() - _BOOKKEEPING_KEYS == {name_key}
-    return ToolCall(fields[name_key], {}) if is_bare_call else None
+    # Without arguments it may be mere data, such as {"name": "Ada"} or {"name": "x", "size": 3}.
+    name = fields[name_key]
+    is_alone = fields.keys() - _BOOKKEEPING_KEYS == {name_key}
+    is_identifier = " " not in name and (name[0].islower() or not name.istitle() or "_" in name)
+    return ToolCall(name, {}) if is_alone and is_identifier else None
 
 
 def _arguments(given: Any) -> Any:
