@@ -1,0 +1,17 @@
+"""Scores Python code by running its tests in a sandbox."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bench import hookimpl
+
+if TYPE_CHECKING:
+    from bench.plugin import Scorer
+
+
+@hookimpl
+def bench_scorers() -> dict[str, type[Scorer]]:
+    from bench_plugin_code._scorer import Code
+
+    return {"code": Code}
