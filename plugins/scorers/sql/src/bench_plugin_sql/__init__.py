@@ -1,0 +1,17 @@
+"""Scores SQL by its results on a database, or by its parsed form."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bench import hookimpl
+
+if TYPE_CHECKING:
+    from bench.plugin import Scorer
+
+
+@hookimpl
+def bench_scorers() -> dict[str, type[Scorer]]:
+    from bench_plugin_sql._scorer import Sql
+
+    return {"sql": Sql}
