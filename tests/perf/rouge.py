@@ -56,7 +56,7 @@ def main():
             f"{layout}: rouge-score's {theirs} {slow * 1e3:.1f} ms, bench's whole scorer"
             f" {fast * 1e3:.2f} ms of CPU a pair: {slow / fast:.0f} times faster"
         )
-    return int(speedups[0] < TARGET)
+    return int(min(speedups) < TARGET)
 
 
 if __name__ == "__main__":

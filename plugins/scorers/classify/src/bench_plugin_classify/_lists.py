@@ -23,11 +23,13 @@ def read_labels(text: str, known: LabelSet) -> list[str]:
     bare = strip_decoration(text)
     items = _json_items(bare)
     if items is None:
-        # Stripped as a whole, '"a", "b"' would lose its outer quotes.
-        listed = text if bare.count(text.strip()[:1]) and "```" not in text else bare
-        if bare[:1] + bare[-1:] in ("[]", "{}"):
-            listed = bare[1:-1]
-        items = _separated_items(listed, known)
+        # Outer marks may wrap the whole list, or belong to its first and last items: "a", "b".
+        is_bracketed = bare[:1] + bare[-1:] in ("[]", "{}")
+        readings = [bare[1:-1]] if is_bracketed else dict.fromkeys((text, bare))
+        items = min(
+            (_separated_items(reading, known) for reading in readings),
+            key=lambda found: sum(bool(item.strip()) and not known.find(item) for item in found),
+        )
     labels = (known.find(item) or strip_decoration(item) for item in items if item.strip())
     return [
         label

@@ -13,6 +13,8 @@ _MAX_PAIRED_LABELS = 100
 _MAX_GRID_LABELS = 20
 _NO_LABEL = "(no label)"
 
+_Rows = list[list[str | float | None]]
+
 
 def tally(expected: Collection[str], given: Collection[str], label_count: int) -> dict[str, float]:
     """Count each label as right, missed or wrongly given."""
@@ -57,7 +59,7 @@ class Tallies:
         return 2 * sum(self.right.values()) / total
 
     def by_label(self) -> Grid:
-        rows: list[list[str | float | None]] = []
+        rows: _Rows = []
         for label in self.labels:
             right, expected, given = (
                 self.right.get(label, 0),
@@ -73,7 +75,7 @@ class Tallies:
         """Return the whole table, or its largest cells where it would be too wide to read."""
         if len(self.labels) > _MAX_GRID_LABELS:
             largest = sorted(self._confused.items(), key=lambda cell: (-cell[1], cell[0]))[:15]
-            pairs = [(*pair.split("\0", 1), round(count)) for pair, count in largest]
+            pairs: _Rows = [[*pair.split("\0", 1), round(count)] for pair, count in largest]
             return Grid("Commonest mistakes", ["expected", "given", "n"], pairs) if pairs else None
         cells = self._confused | {f"{k}\0{k}": count for k, count in self.right.items()}
         if sum(cells.values()) < sum(self.expected.values()) - 1e-6:
@@ -81,8 +83,8 @@ class Tallies:
         answers = list(self.labels)
         if any(pair.endswith(f"\0{_NO_LABEL}") for pair in cells):
             answers.append(_NO_LABEL)
-        rows = [
-            (label, *(round(cells.get(f"{label}\0{answer}", 0)) for answer in answers))
+        rows: _Rows = [
+            [label, *(round(cells.get(f"{label}\0{answer}", 0)) for answer in answers)]
             for label in self.labels
             if self.expected[label]
         ]

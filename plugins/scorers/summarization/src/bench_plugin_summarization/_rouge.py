@@ -26,7 +26,7 @@ def _f1s(reply: list[list[str]], reference: list[list[str]]) -> tuple[float, ...
         return (0.0,) * len(METRICS)
     in_order = by_sentence = common_length(wanted, given)
     if len(reply) > 1 or len(reference) > 1:
-        covered = [word for sentence in reference for word in covered_words(sentence, reply)]
+        covered = covered_words(reference, reply)
         # No word of the reply may be counted twice.
         by_sentence = round(token_overlap(covered, given).precision * len(covered))
     return (

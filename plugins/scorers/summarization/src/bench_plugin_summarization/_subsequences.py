@@ -9,6 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+_MIRRORED_BYTES = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+_GAP = ""
+
 
 def _positions(words: Sequence[str]) -> dict[str, int]:
     positions: dict[str, int] = {}
@@ -25,32 +28,32 @@ def common_length(reference: Sequence[str], reply: Sequence[str]) -> int:
     return len(reference) - column.bit_count()
 
 
-def covered_words(reference: Sequence[str], sentences: Sequence[Sequence[str]]) -> list[str]:
-    """Return the words of the reference that are in its subsequence with any of the sentences."""
-    positions, full = _positions(reference), (1 << len(reference)) - 1
+def covered_words(reference: Sequence[Sequence[str]], reply: Sequence[Sequence[str]]) -> list[str]:
+    """Return the reference's words that are in a subsequence of any pair of sentences.
+
+    All the reference's sentences share one integer, with a gap after each to stop carries. The
+    walk back through the table runs against the carries, so it works on mirrored bits.
+    """
+    words = [word for sentence in reference for word in (*sentence, _GAP)]
+    words += [_GAP] * (-len(words) % 8)
+    size, backwards = len(words) // 8, words[::-1]
+    positions, mirrored_positions = _positions(words), _positions(backwards)
+    full = (1 << len(words)) - 1 - positions[_GAP]
+    mirrored_full = (1 << len(words)) - 1 - mirrored_positions[_GAP]
     covered = 0
-    for sentence in sentences:
-        column, steps = full, []
-        after_match = False
-        for places in map(positions.get, sentence):
-            if places:
-                matched = column & places
-                column = ((column + matched) | (column - matched)) & full
-                steps.append((places, places | (full ^ column)))
-                after_match = True
-            elif after_match:
-                # A run of words that the reference lacks moves the walk back just as one does.
-                steps.append((0, full ^ column))
-                after_match = False
-        # Walk back from the end: up to a match or to where the length grew, and then left.
-        rows = full
-        for places, stops in reversed(steps):
-            if not (stops := stops & rows):
-                break
-            row = 1 << (stops.bit_length() - 1)
-            if places & row:
-                covered |= row
-                rows = row - 1
-            else:
-                rows = 2 * row - 1
-    return [word for index, word in enumerate(reference) if covered >> index & 1]
+    for sentence in reply:
+        column, passable_rows = full, []
+        for word in sentence:
+            places = positions.get(word, 0)
+            matched = column & places
+            column = ((column + matched) | (column - matched)) & full
+            passable_rows.append((column & ~places).to_bytes(size, "little"))
+        # From each sentence's last word: up to a match or to where the length grew, then left.
+        cursors = mirrored_full & ~(mirrored_full << 1)
+        for word, rows in zip(reversed(sentence), reversed(passable_rows), strict=True):
+            passable = int.from_bytes(rows.translate(_MIRRORED_BYTES), "big")
+            cursors = (passable + cursors) & (mirrored_full ^ passable)
+            if matched := cursors & mirrored_positions.get(word, 0):
+                covered |= matched
+                cursors = (cursors + matched) & mirrored_full
+    return [word for index, word in enumerate(backwards) if covered >> index & 1]

@@ -90,6 +90,11 @@ class Translation(Scorer):
                 "Accuracy counts only replies that equal a reference, and these are often close."
                 " To make that the headline, add --scorer-option metric=chrf."
             )
+        if corpus["chrf"] < 20 and self.language is None:
+            notes.append(
+                "The replies share little with the references. If nothing tells the model which"
+                " language to write in, add --scorer-option language=NAME."
+            )
         return Aggregate(metrics=corpus, notes=notes)
 
 

@@ -15,7 +15,8 @@ _LENGTHS = {"bleu": 10, "chrf": 18}
 
 @functools.cache
 def _metric(name: str, tokenizer: str = "13a", *, one_sentence: bool = False) -> Any:
-    from sacrebleu.metrics import BLEU, CHRF
+    from sacrebleu.metrics.bleu import BLEU
+    from sacrebleu.metrics.chrf import CHRF
 
     if name == "chrf":
         return CHRF()
@@ -23,7 +24,7 @@ def _metric(name: str, tokenizer: str = "13a", *, one_sentence: bool = False) ->
 
 
 def statistics(reply: str, references: Sequence[str], tokenizer: str) -> dict[str, float]:
-    counts = {}
+    counts: dict[str, float] = {}
     for name in _LENGTHS:
         [row] = _metric(name, tokenizer)._extract_corpus_statistics(
             [reply], [[r] for r in references]
