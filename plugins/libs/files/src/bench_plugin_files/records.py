@@ -93,7 +93,8 @@ class _Pending:
             try:
                 value, end = decoder.decode(text, start)
             except json.JSONDecodeError as error:
-                if error.pos < len(text):
+                # An error at the opening of the next row is this row's.
+                if error.pos < len(text) and not text.startswith("\n{", error.pos - 1):
                     where = f"{self.name}:{self.line + error.lineno - 1}"
                     yield syntax_problem(error, where, error.colno)
                 else:

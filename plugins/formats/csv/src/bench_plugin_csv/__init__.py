@@ -1,0 +1,24 @@
+"""Reads and writes CSV and TSV."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bench import hookimpl
+
+if TYPE_CHECKING:
+    from bench.plugin import Loader, Serializer
+
+
+@hookimpl
+def bench_loaders() -> dict[str, type[Loader]]:
+    from bench_plugin_csv._format import CsvLoader
+
+    return {"csv": CsvLoader}
+
+
+@hookimpl
+def bench_serializers() -> dict[str, type[Serializer]]:
+    from bench_plugin_csv._format import CsvSerializer
+
+    return {"csv": CsvSerializer}

@@ -1,0 +1,24 @@
+"""Reads and writes JSON."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bench import hookimpl
+
+if TYPE_CHECKING:
+    from bench.plugin import Loader, Serializer
+
+
+@hookimpl
+def bench_loaders() -> dict[str, type[Loader]]:
+    from bench_plugin_json._format import JsonLoader
+
+    return {"json": JsonLoader}
+
+
+@hookimpl
+def bench_serializers() -> dict[str, type[Serializer]]:
+    from bench_plugin_json._format import JsonSerializer
+
+    return {"json": JsonSerializer}
