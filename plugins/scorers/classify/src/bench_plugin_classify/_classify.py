@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import attrs
 
 from bench.plugin import Aggregate, Attempt, BenchError, Corpus, Sample, Score, Scorer, Totals
+from bench_plugin_classify._base import LabelScorer
 from bench_plugin_classify._diagnosis import notes, why_no_label
 from bench_plugin_classify._inference import looks_like_labels
-from bench_plugin_classify._labels import LabelSet, distinct_labels, label_key
+from bench_plugin_classify._labels import label_key
 from bench_plugin_classify._tallies import Tallies, tally, tally_mistake
 from bench_plugin_text import excerpt, require_text_references, strip_decoration, why_empty
 
@@ -22,19 +22,11 @@ _REASONS = {
 
 
 @attrs.frozen(slots=False)
-class Classify(Scorer):
+class Classify(LabelScorer):
     """Correct when the reply is the label, ignoring case, wrapping and end punctuation."""
 
-    labels: tuple[str, ...] = ()
-    """By default, all those in the source."""
-    aliases: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
-    """For a label, the other spellings that count as it."""
     any_of: bool = False
     """Take a list of references to mean that any one of them is right."""
-
-    @cached_property
-    def _known(self) -> LabelSet:
-        return LabelSet(self.labels, self.aliases)
 
     def claim(self, samples: Sequence[Sample]) -> float:
         # Lists of labels are claimed too, so that `check` can ask what they mean.
@@ -42,9 +34,7 @@ class Classify(Scorer):
 
     def prepare(self, corpus: Corpus) -> Scorer:
         references = (text for sample in corpus.samples for text in sample.references)
-        labels = self.labels or distinct_labels(references, self.aliases)
-        LabelSet(labels, self.aliases)  # Reports faulty aliases once, not for every row.
-        return attrs.evolve(self, labels=labels)
+        return self._with_labels(references)
 
     def check(self, sample: Sample) -> None:
         references = sample.references

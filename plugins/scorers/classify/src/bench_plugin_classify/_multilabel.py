@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import attrs
 
 from bench.plugin import Aggregate, Attempt, Corpus, Sample, Score, Scorer, Totals
-from bench_plugin_classify._labels import LabelSet, distinct_labels, label_key
+from bench_plugin_classify._base import LabelScorer
+from bench_plugin_classify._labels import label_key
 from bench_plugin_classify._lists import read_labels
 from bench_plugin_classify._tallies import Tallies, tally
 from bench_plugin_text import excerpt, never_answered, token_overlap, why_empty
 
 
 @attrs.frozen(slots=False)
-class Multilabel(Scorer):
+class Multilabel(LabelScorer):
     """Correct when the reply lists all the right labels and no other, in any order."""
-
-    labels: tuple[str, ...] = ()
-    """By default, all those in the source."""
-    aliases: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
-    """For a label, the other spellings that count as it."""
-
-    @cached_property
-    def _known(self) -> LabelSet:
-        return LabelSet(self.labels, self.aliases)
 
     def _expected(self, sample: Sample) -> list[str]:
         if isinstance(sample.expected_output, str):
@@ -35,9 +25,7 @@ class Multilabel(Scorer):
 
     def prepare(self, corpus: Corpus) -> Scorer:
         references = (label for sample in corpus.samples for label in self._expected(sample))
-        labels = self.labels or distinct_labels(references, self.aliases)
-        LabelSet(labels, self.aliases)  # Reports faulty aliases once, not for every row.
-        return attrs.evolve(self, labels=labels)
+        return self._with_labels(references)
 
     def check(self, sample: Sample) -> None:
         for label in self._expected(sample):

@@ -10,7 +10,7 @@ from typing import Literal
 from attrs import frozen
 
 from bench.plugin import Aggregate, Attempt, Sample, Score, Scorer, ScorerTraits, Totals, as_text
-from bench_plugin_summarization._rouge import METRICS, rouge
+from bench_plugin_summarization.rouge import METRICS, rouge
 from bench_plugin_text import excerpt, fold, require_text_references, split_words, why_empty
 
 

@@ -28,7 +28,7 @@ _FORM = '{"name": "TOOL", "parameters": {"PARAMETER": VALUE}}'
 class ToolCalling(Scorer):
     """Correct when the reply makes just the expected calls, in any order, equal as JSON."""
 
-    tools: dict[str, tuple[str, ...]] = attrs.field(factory=dict)
+    tools: dict[str, tuple[str, ...]] = attrs.field(factory=dict, eq=False)
     """Each tool's parameter names, for the default prompt. By default, those in the references."""
 
     def claim(self, samples: Sequence[Sample]) -> float:

@@ -35,7 +35,7 @@ class Translation(Scorer):
     """The headline. BLEU and chrF are scores of the whole corpus, from 0 to 100."""
     tokenizer: Tokenizer = "auto"
     """sacrebleu's tokeniser for BLEU. `auto` goes by the script of the references."""
-    language: str | None = None
+    language: str | None = attrs.field(default=None, eq=False)
     """The language to ask for in the default prompt, where rows do not name one."""
 
     def traits(self) -> ScorerTraits:

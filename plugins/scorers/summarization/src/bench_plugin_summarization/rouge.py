@@ -12,7 +12,7 @@ from bench_plugin_text import token_overlap
 METRICS = ("rouge_1_f1", "rouge_2_f1", "rouge_l_f1", "rouge_lsum_f1")
 
 
-def rouge(reply: str, references: Sequence[str], *, stem: bool) -> dict[str, float]:
+def rouge(reply: str, references: Sequence[str], *, stem: bool = False) -> dict[str, float]:
     """Return each F1's best over the references."""
     latin = all(map(is_latin, references))
     given = sentences(reply, latin=latin, stem=stem)
