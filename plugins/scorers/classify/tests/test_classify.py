@@ -49,7 +49,7 @@ def test_labels_that_differ_only_in_symbols_stay_apart():
 def test_the_prompt_lists_each_label_once_and_sorted():
     samples = rows(["pear", "Apple", "apple.", "Quince"])
     prompt = Classify().prepare(Corpus(samples)).default_prompt(samples[0])
-    assert prompt.splitlines()[1:] == ["Apple", "pear", "Quince"]
+    assert ': "Apple", "pear", "Quince"?' in prompt
 
 
 def test_a_lone_label_is_not_given_away():

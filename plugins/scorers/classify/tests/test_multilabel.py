@@ -67,6 +67,11 @@ def test_f1_over_labels():
     assert metrics == pytest.approx({"macro_f1": 1 / 3, "micro_f1": 1 / 2})
 
 
+def test_the_prompt_lists_the_whole_files_labels():
+    scorer = bench_scorers()["multilabel"]().prepare(Corpus(SAMPLES))
+    assert '"art", "food, drink", "law", "rock and roll"' in scorer.default_prompt(SAMPLES[2])
+
+
 def test_the_ideal_reply_is_right():
     scorer = bench_scorers()["multilabel"]().prepare(Corpus(SAMPLES))
     assert all(verdict(row, scorer.ideal_reply(s)).value for row, s in enumerate(SAMPLES))

@@ -24,6 +24,10 @@ class LabelScorer(Scorer):
     def _known(self) -> LabelSet:
         return LabelSet(self.labels, self.aliases)
 
+    @cached_property
+    def _listed(self) -> str:
+        return ", ".join(f'"{label}"' for label in self.labels)
+
     def traits(self) -> ScorerTraits:
         return ScorerTraits(counts_hold_text=True)
 

@@ -51,8 +51,8 @@ class Classify(LabelScorer):
     def default_prompt(self, sample: Sample) -> str:
         if len(self.labels) < 2:
             return "Classify the input. Reply with the label alone."
-        form = "Classify the input. Reply with exactly one of these labels, and nothing else:"
-        return "\n".join((form, *self.labels))
+        # Small models answer the text itself unless the labels come quoted, inside a question.
+        return f"Which one of these labels fits the user's text: {self._listed}? Output only the label."
 
     def score(self, attempt: Attempt) -> Score:
         known, text = self._known, attempt.text

@@ -32,11 +32,9 @@ class Multilabel(LabelScorer):
             self._known.require(label)
 
     def default_prompt(self, sample: Sample) -> str:
-        form = (
-            "Reply with every label that applies to the input, separated by commas, and nothing"
-            " else. If no label applies, reply: none"
-        )
-        return "\n".join((form, "", "The labels:", *self.labels)) if len(self.labels) > 1 else form
+        labels = f"of these labels fit the user's text: {self._listed}"
+        question = labels if len(self.labels) > 1 else "labels fit the user's text"
+        return f"Which {question}? Output only those labels, separated by commas, or else: none"
 
     def ideal_reply(self, sample: Sample) -> str:
         return "\n".join(self._expected(sample)) or "[]"

@@ -21,7 +21,7 @@ from bench.plugin import (
 from bench_plugin_text import calls_in_json, never_answered, read_tool_calls, why_empty
 from bench_plugin_tool_calling._differences import calls_difference
 
-_FORM = '{"name": "TOOL", "parameters": {"PARAMETER": VALUE}}'
+_FORM = '{"name": "<tool>", "parameters": {"<parameter>": <value>}}'
 
 
 @attrs.frozen
