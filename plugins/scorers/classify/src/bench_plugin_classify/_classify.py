@@ -52,7 +52,8 @@ class Classify(LabelScorer):
         if len(self.labels) < 2:
             return "Classify the input. Reply with the label alone."
         # Small models answer the text itself unless the labels come quoted, inside a question.
-        return f"Which one of these labels fits the user's text: {self._listed}? Output only the label."
+        question = f"Which one of these labels fits the user's text: {self._listed}?"
+        return f"{question} Output only the label."
 
     def score(self, attempt: Attempt) -> Score:
         known, text = self._known, attempt.text
