@@ -43,7 +43,7 @@ def explain(error: Exception, id: str, revision: str | None) -> BenchError | Non
         return BenchError(f"{id} is gated.", remedy=f"Accept its terms at {page}, then {_LOG_IN}.")
     if errors.RevisionNotFoundError in kinds:
         return BenchError(
-            f"{id} no longer has the revision {revision}.",
+            f"{id} has no revision {revision}.",
             remedy="Update bench, or set BENCH_HUB_MIRROR to a folder with a copy.",
         )
     if is_outage(error):

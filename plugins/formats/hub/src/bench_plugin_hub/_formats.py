@@ -41,17 +41,26 @@ def read(stream: IO[bytes], name: str, columns: Sequence[str]) -> Iterator[dict[
         return _parquet(stream, columns)
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
     if name.endswith((".csv", ".tsv")):
-        csv.field_size_limit(2**31 - 1)
-        return csv.DictReader(text, delimiter="\t" if name.endswith(".tsv") else ",")
+        return _delimited(text, "\t" if name.endswith(".tsv") else ",")
     return _json_objects(text)
 
 
+def _delimited(text: IO[str], delimiter: str) -> Iterator[dict[str, Any]]:
+    csv.field_size_limit(2**31 - 1)
+    reader = csv.DictReader(text, delimiter=delimiter, strict=True)
+    for row in reader:
+        if None in row or None in row.values():
+            raise ValueError(f"line {reader.line_num} does not have one cell for each column.")
+        yield row
+
+
 def _parquet(stream: IO[bytes], columns: Sequence[str]) -> Iterator[dict[str, Any]]:
-    import pyarrow.parquet
+    import pyarrow.parquet  # type: ignore[import-untyped]
 
     file = pyarrow.parquet.ParquetFile(stream, buffer_size=_CHUNK, pre_buffer=False)
+    leaves = [f"{file.schema.column(index).path}." for index in range(len(file.schema))]
     # With a column missing, all are read, so that the error can name those that are there.
-    found = {column.partition(".")[0] for column in columns} <= set(file.schema_arrow.names)
+    found = all(any(leaf.startswith(f"{name}.") for leaf in leaves) for name in columns)
     wanted = list(columns) if columns and found else None
     for batch in file.iter_batches(batch_size=128, columns=wanted, use_threads=False):
         yield from batch.to_pylist()

@@ -15,7 +15,7 @@ from bench_plugin_hub._formats import is_data_file
 
 
 def card_configs(card: str) -> list[dict[str, Any]]:
-    """Return the configs in a data set card's front matter that name their files."""
+    """Return the configs in a data set card's front matter."""
     front = re.match(r"\s*---\s*\n(.*?)\n---[ \t\r]*(?:\n|\Z)", card, re.DOTALL)
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     data = yaml.load(front[1], loader) if front else None  # noqa: S506 - both loaders are safe
@@ -31,10 +31,13 @@ def split_files(
     data_files = sorted(filter(is_data_file, files))
     if "data_files" in chosen:
         by_split = _declared(chosen["data_files"], chosen.get("data_dir", ""), data_files)
-    else:
+    elif not configs and any(file.startswith(f"{config}/") for file in data_files):
         # Conversions to Parquet have no card, and keep each config in a folder of its name.
-        in_folder = not configs and any(file.startswith(f"{config}/") for file in data_files)
-        by_split = _inferred(data_files, str(config) if in_folder else chosen.get("data_dir", ""))
+        by_split = _inferred(data_files, str(config))
+    elif configs or config in (None, "default"):
+        by_split = _inferred(data_files, chosen.get("data_dir", ""))
+    else:
+        raise LookupError(f"it has no config {config!r}.")
     if not by_split.get(split):
         known = ", ".join(name for name, found in by_split.items() if found) or "none"
         owner = f"its config {config!r}" if config else "it"
@@ -76,7 +79,7 @@ def _matches(names: Sequence[str], pattern: Sequence[str]) -> bool:
 
 def _inferred(files: Sequence[str], folder: str) -> dict[str, list[str]]:
     """Let `datasets` tell the splits from the files' names, on empty stand-ins for the files."""
-    from datasets.data_files import get_data_patterns
+    from datasets.data_files import get_data_patterns  # type: ignore[import-untyped]
 
     with tempfile.TemporaryDirectory() as root:
         for file in files:

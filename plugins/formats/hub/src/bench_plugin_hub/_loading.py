@@ -27,7 +27,10 @@ def load(dataset: HubDataset, query: DatasetQuery) -> Source:
 
     repository = open_repository(chosen.repo, chosen.revision)
     query = evolve(query, split=split, shots=shots)
-    is_part = query.config in declared.configs
+    is_part = any(query.config in declared.variant(s).configs for s in (None, *declared.variants))
+    if is_part and query.config and query.config not in chosen.configs:
+        # It is one of a variant's configs, and must get the ids that it has there.
+        chosen = evolve(chosen, configs=(query.config,), variants={})
     configs = (query.config,) if is_part or not chosen.configs else chosen.configs
     parts = [
         Part(chosen.variant(config), config, split, query, repository, dataset)
@@ -112,7 +115,8 @@ def _samples(parts: Iterable[Part]) -> Iterator[Sample]:
                 yield evolve(sample, continuations=pairs)
         else:
             system = declared.system_prompt
-            opening = [{"role": "system", "content": system}] if system else []
-            opening += as_messages(examples, part)
+            opening = as_messages(examples, part)
+            if system:
+                opening.insert(0, {"role": "system", "content": system})
             for _, sample in reader.samples(part):
                 yield evolve(sample, preamble=[*opening, *sample.preamble]) if opening else sample

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import datasets
+import datasets  # type: ignore[import-untyped]
 
 from bench.plugin import BenchError, Row, Source, did_you_mean
 from bench_plugin_hub._failures import explain
@@ -79,11 +79,8 @@ def _is_media(feature: Any) -> bool:
         return any(map(_is_media, feature.values()))
     if hasattr(feature, "feature"):
         return _is_media(feature.feature)
-    return hasattr(feature, "decode_example") and not isinstance(feature, _json_feature())
-
-
-def _json_feature() -> Any:
-    return getattr(datasets, "Json", ())
+    # Every kind of media, and only media, is stored as a file's bytes or path.
+    return str(getattr(feature, "pa_type", "")).startswith("struct<bytes")
 
 
 def _named(value: Any, feature: Any) -> Any:
@@ -100,13 +97,25 @@ def _named(value: Any, feature: Any) -> Any:
 
 
 @contextmanager
-def _explained(id: str, revision: str | None) -> Iterator[None]:
-    """Keep the library's progress bars and logs off the terminal, and reword its errors."""
-    level, bars_were_off = datasets.logging.get_verbosity(), datasets.are_progress_bars_disabled()
+def _quiet() -> Iterator[None]:
+    """Keep the library's logs off the terminal, and its requests to the Hub alone."""
+    config, level = datasets.config, datasets.logging.get_verbosity()
+    before = config.HF_UPDATE_DOWNLOAD_COUNTS, config.USE_PARQUET_EXPORT
+    # One pings a counter, the other asks the dataset viewer; each is a host of its own.
+    config.HF_UPDATE_DOWNLOAD_COUNTS = config.USE_PARQUET_EXPORT = False
     datasets.logging.set_verbosity(logging.CRITICAL)
-    datasets.disable_progress_bars()
     try:
         yield
+    finally:
+        config.HF_UPDATE_DOWNLOAD_COUNTS, config.USE_PARQUET_EXPORT = before
+        datasets.logging.set_verbosity(level)
+
+
+@contextmanager
+def _explained(id: str, revision: str | None) -> Iterator[None]:
+    try:
+        with _quiet():
+            yield
     except BenchError:
         raise
     except Exception as error:
@@ -120,7 +129,3 @@ def _explained(id: str, revision: str | None) -> Iterator[None]:
             where=id,
             remedy="Download its files, and run bench on those.",
         ) from error
-    finally:
-        datasets.logging.set_verbosity(level)
-        if not bars_were_off:
-            datasets.enable_progress_bars()

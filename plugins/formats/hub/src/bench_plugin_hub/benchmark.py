@@ -119,7 +119,8 @@ class Benchmark:
 
     def variant(self, suffix: str | None) -> Benchmark:
         """Return the declaration with that suffix's own settings."""
-        return evolve(self, **self.variants[suffix]) if suffix in self.variants else self
+        changes = self.variants.get(suffix or "")
+        return evolve(self, **changes) if changes else self
 
 
 @frozen
@@ -134,6 +135,7 @@ class HubDataset(Dataset):
 
     def info(self) -> DatasetInfo:
         declared = self._benchmark
+        weighed = [f":{s}" for s in declared.variants if declared.variant(s).continuations]
         details = {
             "source": declared.repo,
             "revision": declared.revision or "not pinned",
@@ -141,7 +143,7 @@ class HubDataset(Dataset):
             "other splits": ", ".join(declared.other_splits),
             "few-shot split": declared.shot_split,
             "default shots": str(declared.shots) if declared.shot_split else "",
-            "methods": "generate, loglikelihood" if declared.continuations else "generate",
+            "log-likelihood": "yes" if declared.continuations else ", ".join(weighed),
             "output limit": f"{declared.max_tokens:,} tokens",
             "citation": declared.citation,
             "unconfirmed": declared.unconfirmed,

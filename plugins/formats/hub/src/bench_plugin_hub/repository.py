@@ -67,7 +67,7 @@ class Repository(ABC):
         kept = list(dict.fromkeys(column.partition(".")[0] for column in columns))
         with self._open(file, member, where) as stream:
             for row in _formats.read(stream, member or file, columns):
-                self.require(kept, row, where=where)
+                self.require(columns, row, where=where)
                 yield {column: row[column] for column in kept} if kept else row
 
     def lines(self, file: str) -> Iterator[str]:
@@ -78,7 +78,7 @@ class Repository(ABC):
 
     def require(self, columns: Sequence[str], row: Mapping[str, Any], *, where: str) -> None:
         """Raise `BenchError` if the row lacks any of the columns."""
-        if missing := [name for name in columns if name.partition(".")[0] not in row]:
+        if missing := [name for name in columns if not _has(row, name)]:
             raise BenchError(
                 f"its columns have changed: {', '.join(map(repr, missing))} not found "
                 f"among {', '.join(map(repr, row))}.",
@@ -114,6 +114,13 @@ class Repository(ABC):
                 where=where,
                 remedy=f"Delete {path} and fetch it again; a copy by git needs `git lfs pull`.",
             ) from error
+
+
+def _has(row: Any, column: str) -> bool:
+    name, _, inner = column.partition(".")
+    if not isinstance(row, Mapping):
+        return True
+    return name in row and (not inner or _has(row[name], inner))
 
 
 class _Mirror(Repository):
