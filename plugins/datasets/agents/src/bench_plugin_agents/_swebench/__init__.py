@@ -1,0 +1,1 @@
+"""SWE-bench: the patch in a reply, the predictions file, and the harness's report."""
