@@ -17,6 +17,8 @@ def displayed(value: object, number_format: str | None = None) -> str:
         return "TRUE" if value else "FALSE"
     if isinstance(value, (int, float)):
         return _number(value, number_format)
+    if isinstance(value, datetime.time):
+        return value.isoformat("auto" if value.second or value.microsecond else "minutes")
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"

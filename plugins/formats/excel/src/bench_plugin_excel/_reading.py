@@ -67,7 +67,7 @@ def _choose(
                 filled[meta.name] = itertools.chain(start, records)
                 tables.append((meta.name, readable[index][1]))
     if not filled:
-        raise BenchError("has no visible sheet with data.", where=file.name)
+        return "", iter(()), []
     # A sheet of notes has one column; any other table may be the benchmark.
     likely = [name for name, header in tables if sum(map(bool, header)) > 1 or usual_names(header)]
     if len(likely) > 1:

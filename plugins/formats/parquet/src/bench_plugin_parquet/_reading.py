@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -125,4 +126,4 @@ def _scalar(value: Any) -> Any:
         except UnicodeDecodeError:
             remedy = "Remove the column: images and other binary data cannot be sent or scored."
             raise BenchError("holds bytes that are not text.", remedy=remedy) from None
-    return str(value).removesuffix(" 00:00:00")
+    return f"{value:f}" if isinstance(value, Decimal) else str(value).removesuffix(" 00:00:00")

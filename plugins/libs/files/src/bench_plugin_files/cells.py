@@ -17,7 +17,13 @@ from bench_plugin_files.values import as_field, whole_characters
 _FORMULA_OPENERS = ("=", "+", "-", "@", "\t")
 # In "'==' or 'is'?" the first apostrophe opens a quotation, and marks nothing.
 _QUOTATION = re.compile(r"'(?:[^'\n]|(?<=\w)'(?=\w))*+(?<=\S)'")
-_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f]|_x[0-9A-Fa-f]{4}_")
+# Workbooks spell characters as _x000D_, and libraries differ on text that looks like that.
+_WORKBOOK_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f]|" + _WORKBOOK_ESCAPE.pattern)
+
+
+def _json(value: Any) -> str:
+    return _WORKBOOK_ESCAPE.sub(r"\\u005f", dumps(value))
 
 
 class Cells:
@@ -38,7 +44,8 @@ class Cells:
         if value is None or value == "":
             return ""
         if not isinstance(value, str):
-            return dumps(value)
+            return _json(value)
+        value = whole_characters(value)
         if value.isspace() or _UNSTORABLE.search(value):
             return self.quoted(value)
         marked = value.startswith(self._openers) or self._looks_structured(value)
@@ -48,7 +55,7 @@ class Cells:
 
     @staticmethod
     def quoted(text: str) -> str:
-        return "'" + dumps(text).replace("_x", "\\u005fx")
+        return "'" + _json(text)
 
     def _unmarked(self, cell: str) -> str:
         rest = cell[1:]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -36,44 +37,52 @@ def find_header(records: Sequence[Record]) -> int | None:
         return None
     widths = sorted(len(cells) for _, cells in rows)
     is_wide = widths[len(widths) // 2] > 1 or len(rows[-1][1]) > 1
+    best, most = None, 0
     for position, (index, cells) in enumerate(rows):
-        above = [earlier for _, earlier in rows[:position]]
-        after_gap = bool(above) and rows[position - 1][0] < index - 1
-        if _is_named(cells, is_wide) and all(_is_title(row, cells, after_gap) for row in above):
-            return index
-    return _by_shape(records, rows)
+        if (count := usual_names(cells)) > most and _can_be_header(cells, is_wide):
+            after_gap = position > 0 and rows[position - 1][0] < index - 1
+            if all(_is_title(row, cells, after_gap) for _, row in rows[:position]):
+                best, most = index, count
+    return _by_shape(records, rows) if best is None else best
 
 
-def _is_named(cells: Sequence[str], is_wide: bool) -> bool:
-    # Alone above wider rows, "Question bank" is a title.
-    if cells[0].startswith("# "):
-        return False
-    return usual_names(cells) > (is_wide and len(cells) == 1)
+def _can_be_header(cells: Sequence[str], is_wide: bool) -> bool:
+    # Alone above wider rows, "Question bank" is a title, and "question" a column.
+    is_title = is_wide and len(cells) == 1 and " " in cells[0]
+    return not is_title and not _is_remark(cells)
+
+
+def _is_remark(cells: Sequence[str]) -> bool:
+    return cells[0].startswith("# ") or (cells[0].endswith(":") and not cells[-1].endswith(":"))
 
 
 def _is_title(row: Sequence[str], header: Sequence[str], after_gap: bool) -> bool:
     return (
         len(row) < len(header)
-        or row[0].startswith("#")
-        or row[0].endswith(":")
+        or _is_remark(row)
         or (len(row) == 1 and after_gap)
-        or (usual_names(header) > 1 and not usual_names(row))
+        or (usual_names(header) > 1 and (after_gap or not usual_names(row)))
     )
 
 
 def _by_shape(records: Sequence[Record], rows: Sequence[tuple[int, Sequence[str]]]) -> int:
-    """Pass over lone cells, and over a narrower block that a blank row sets apart."""
-    widest = 0
-    for position, (index, cells) in enumerate(rows):
-        if position and rows[position - 1][0] < index - 1 and len(cells) > widest:
-            return index
-        widest = max(widest, len(cells))
+    """Pass over remarks and lone cells, and over a narrower block that a blank row sets apart."""
+    rows = list(itertools.dropwhile(lambda row: _is_remark(row[1]), rows)) or rows
+
+    def mostly_wider(position: int, width: int) -> bool:
+        wider = [len(cells) > width for _, cells in rows[position:]]
+        return wider[0] and sum(wider) > len(wider) / 2
+
+    for position in range(1, len(rows) - 1):
+        widest = max(len(cells) for _, cells in rows[:position])
+        if rows[position - 1][0] < rows[position][0] - 1 and mostly_wider(position, widest):
+            return rows[position][0]
     for position, (index, cells) in enumerate(rows[:-1]):
         # A data frame's index has no name, which leaves one name above two columns.
-        beside_index = len(records[index][1]) == 2 and not records[index][1][0]
-        if (len(cells) > 1 and not cells[0].startswith("# ")) or beside_index:
-            wider = sum(len(later) > 1 for _, later in rows[position:])
-            return index if wider > (len(rows) - position) / 2 else rows[0][0]
+        if len(records[index][1]) == 2 and not records[index][1][0]:
+            return index
+        if len(cells) > 1:
+            return index if mostly_wider(position, 1) else rows[0][0]
     return rows[0][0]
 
 

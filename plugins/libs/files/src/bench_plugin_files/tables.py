@@ -80,7 +80,7 @@ class Table:
 
     def _names(self, line: int, header: Sequence[str]) -> list[str]:
         cells = Cells(untyped=self.delimited)
-        names = [cell.strip().strip("\ufeff\u200b") for cell in header]
+        names = [_tidy(cell) for cell in header]
         names = [cells.read(name) if name.startswith("'") else name for name in names]
         for name, count in Counter(names).items():
             if name and count > 1:
@@ -113,6 +113,7 @@ class Table:
             try:
                 for key, cell in zip(keys, cells, strict=False):
                     if not (first := cell.lstrip()[:1]):
+                        texts[key] = ""
                         continue
                     values[key] = value = read(cell) if first in _MAY_DECODE else cell
                     if type(value) is not str:
@@ -137,6 +138,10 @@ class Table:
         )
 
 
+def _tidy(name: str) -> str:
+    return name.strip().strip("\ufeff\u200b")
+
+
 def _is_filled(record: Record | Problem) -> bool:
     return isinstance(record, Problem) or any(record[1])
 
@@ -157,7 +162,7 @@ def columns_of(rows: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def header_cells(columns: Sequence[str], cells: Cells) -> list[str]:
-    return [cells.write(name) if name == name.strip() else cells.quoted(name) for name in columns]
+    return [cells.write(name) if name == _tidy(name) else cells.quoted(name) for name in columns]
 
 
 def row_cells(row: Mapping[str, Any], columns: Sequence[str], cells: Cells) -> list[str]:

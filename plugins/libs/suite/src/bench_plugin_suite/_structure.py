@@ -52,7 +52,9 @@ class Builder:
     def problems_with(self, suite: Suite) -> list[Problem]:
         """Return the problems met in building, and those of the cases that could be built."""
         rows = suite.to_source().rows if suite.test_cases else ()
-        return [*self.problems, *(row for row in rows if isinstance(row, Problem))]
+        found = [*self.problems, *(row for row in rows if isinstance(row, Problem))]
+        # They name one file, so a shorter place is an earlier line.
+        return sorted(found, key=lambda problem: (len(problem.where), problem.where))
 
     def _where(self, line: int) -> str:
         return f"{self._origin.name}:{line}" if line else self._origin.name
@@ -87,6 +89,9 @@ class Builder:
                 where = self._where(line_of(data, key, default=line))
                 note = f"{where}: {key!r} is not one of a suite's keys, and changes nothing. "
                 self.notes.setdefault(key, (note + did_you_mean(key, _KEYS[cls])).strip())
+        if cls is Suite:
+            # Built even so, for its cases to be checked in the same go.
+            return cls(**{"name": self._origin.name, **values})
         return cls(**values) if sound else None
 
     def _field(self, key: str, value: Any, label: str, line: int) -> Any:

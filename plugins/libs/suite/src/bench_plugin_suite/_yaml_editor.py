@@ -105,6 +105,12 @@ def _without_aliases(text: str) -> str:
     return _apply(text, edits)
 
 
+def _brief(value: Any) -> str:
+    """Write a value on one line, without quotes where it needs none even between brackets."""
+    plain = isinstance(value, str) and can_be_plain(value) and not re.search(r"[][{},:?]", value)
+    return str(value) if plain else inline(value)
+
+
 def _identity(item: Any) -> str:
     return inline(item["id"] if isinstance(item, dict) and "id" in item else item)
 
@@ -120,8 +126,8 @@ class _Editor:
         event = span.event
         if old == new:
             return []
-        if span.is_flow and not (span.children and self._same_shape(old, new)):
-            return [(span.start, span.end, inline(new))]
+        if span.is_flow:
+            return self._flow(span, old, new)
         if isinstance(event, events.MappingStartEvent) and isinstance(new, dict) and new:
             return list(self._entries(span, old or {}, new))
         if isinstance(event, events.SequenceStartEvent) and isinstance(new, list) and new:
@@ -133,22 +139,41 @@ class _Editor:
                 return [(span.start, span.end, inline(new))]
         return None
 
-    @staticmethod
-    def _same_shape(old: Any, new: Any) -> bool:
-        if isinstance(old, dict) and isinstance(new, dict):
-            return old.keys() == new.keys()
-        return isinstance(old, list) and isinstance(new, list) and len(old) == len(new)
+    def _flow(self, span: _Span, old: Any, new: Any) -> list[Edit] | None:
+        """Edit `[a, b]` or `{a: b}` in place, or join its parts anew if some come or go."""
+        children = span.children
+        if isinstance(new, list) and isinstance(old, list) and len(old) == len(children):
+            parts = [(child.start, child) for child in children]
+            places, before, after = _matches(old, new), old, new
+            fresh = [inline(item) for item in new]
+        elif isinstance(new, dict) and isinstance(old, dict):
+            parts = [(k.start, v) for k, v in zip(children[::2], children[1::2], strict=True)]
+            names = [getattr(key.event, "value", "") for key in children[::2]]
+            order = [name for name in dict.fromkeys([*names, *new]) if name in new]
+            places = [names.index(name) if name in names else None for name in order]
+            before, after = [old.get(name) for name in names], [new[name] for name in order]
+            fresh = [f"{_brief(name)}: {inline(new[name])}" for name in order]
+        else:
+            return None
+        edits = {
+            at: self._item(parts[at][1], before[at], item)
+            for at, item in zip(places, after, strict=True)
+            if at is not None
+        }
+        if places == list(range(len(parts))):
+            return [edit for found in edits.values() for edit in found]
+        pieces = (
+            text if at is None else _apply(self.text, edits[at], parts[at][0], parts[at][1].end)
+            for at, text in zip(places, fresh, strict=True)
+        )
+        opener, closer = "[]" if isinstance(new, list) else "{}"
+        return [(span.start, span.end, opener + ", ".join(pieces) + closer)]
 
     def _line_start(self, position: int) -> int:
         return self.text.rfind("\n", 0, position) + 1
 
     def _next_line(self, position: int) -> int:
         return self.text.index("\n", position) + 1
-
-    def _one_line(self, span: _Span, value: Any) -> Edit:
-        plain = isinstance(value, str) and can_be_plain(value) and not re.search(r"[][{},]", value)
-        gap = " " if span.start == span.end else ""
-        return span.start, span.end, gap + (value if plain else inline(value))
 
     def _entries(self, span: _Span, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Edit]:
         keys, values = span.children[::2], span.children[1::2]
@@ -157,8 +182,6 @@ class _Editor:
         for at, (name, key, value) in enumerate(zip(names, keys, values, strict=True)):
             if name in new:
                 edits = self.within(value, old.get(name), new[name])
-                if edits is None and span.is_flow:
-                    edits = [self._one_line(value, new[name])]
                 if edits is None:
                     first, _, rest = self._entry(name, new[name], margin).lstrip().partition("\n")
                     after = self._next_line(value.end)
@@ -171,18 +194,6 @@ class _Editor:
                     yield key.start, keys[at + 1].start, ""
                 else:
                     yield start, self._next_line(value.end), ""
-        if span.is_flow:
-            if any(old[name] != new[name] for name in new if name not in names):
-                yield (
-                    span.end - 1,
-                    span.end - 1,
-                    "".join(
-                        f", {inline(name)}: {inline(new[name])}"
-                        for name in new
-                        if name not in names
-                    ),
-                )
-            return
         end = self._next_line(span.end)
         for name in {**new, **old}:
             # A key that is in the data but not in the text came from a `<<` merge.
@@ -191,15 +202,12 @@ class _Editor:
 
     def _entry(self, name: str, value: Any, margin: str) -> str:
         if self.cautious:
-            return f"{margin}{name if can_be_plain(name) else inline(name)}: {inline(value)}\n"
+            return f"{margin}{_brief(name)}: {inline(value)}\n"
         return textwrap.indent(block({name: value}, indent_lists=True), margin, "\n".__ne__)
 
     def _items(self, span: _Span, old: Any, new: list[Any]) -> list[Edit] | None:
         if not isinstance(old, list) or len(old) != len(span.children):
             return None
-        if span.is_flow:
-            changes = zip(span.children, old, new, strict=True)
-            return [edit for change in changes for edit in self._item(*change)]
         opening = self.text[self._line_start(span.start) : span.children[0].start]
         dash = re.search(r"^(?: *#.*\n)*( *)-\s", opening + " ", re.MULTILINE)
         if not dash:
@@ -221,7 +229,8 @@ class _Editor:
 
     def _item(self, span: _Span, old: Any, new: Any) -> list[Edit]:
         edits = self.within(span, old, new)
-        return [self._one_line(span, new)] if edits is None else edits
+        gap = " " if span.start == span.end else ""
+        return [(span.start, span.end, gap + _brief(new))] if edits is None else edits
 
 
 def _matches(old: list[Any], new: list[Any]) -> list[int | None]:

@@ -1,0 +1,153 @@
+import csv
+import io
+
+import pytest
+
+from bench import BenchError
+from bench.plugin import Export, Row, SourceFile
+from bench_plugin_csv import bench_loaders, bench_serializers
+
+BODY = [["Red, green, or blue?", "007"], ['Say "hi";\nthen stop', "1.10"], ["a|b", "NA"]]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def source(text, name="a.csv", **options):
+        (path := tmp_path / name).write_bytes(text.encode())
+        return bench_loaders()["csv"](**options).load(SourceFile(path, name))
+
+    return source
+
+
+def values(source):
+    return [row.values if isinstance(row, Row) else str(row) for row in source.rows]
+
+
+def saved(rows, **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n", **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("header", [["question", "answer"], ["Frage", "Antwort"]], ids=["en", "de"])
+@pytest.mark.parametrize(
+    "above",
+    [
+        [],
+        [[], ["", ""]],
+        [["Question bank"]],
+        [["Quiz, week 3", ""], ["", ""]],
+        [["Quiz"], ["Exported on 5 May; do not edit"], []],
+        [["# id of the export: 4"], ["# by", "me"]],
+        [["Exported:", "2024-01-05"], []],
+    ],
+    ids=["none", "blank", "title", "padded", "two", "comments", "key-value"],
+)
+@pytest.mark.parametrize("spare", [[], ["", ""]], ids=["tight", "spare"])
+def test_the_table_is_found_however_it_was_laid_out(load, delimiter, header, above, spare):
+    table = [header, BODY[0], ["", ""], [], *BODY[1:], header]
+    text = saved([*above, *(row + spare for row in table)], delimiter=delimiter)
+    assert values(load(text.replace("\n", "\r\n"))) == [
+        dict(zip(header, row, strict=True)) for row in BODY
+    ]
+
+
+def test_lines_count_titles_and_quoted_line_breaks(load):
+    source = load("sep=;\nTitle\n" + saved([["question", "answer"], *BODY], delimiter=";"))
+    assert [row.line for row in source.rows] == [4, 5, 7]
+    assert "names are on line 3" in source.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("question;answer\nA, b, c, or d?;1,5\n", {"question": "A, b, c, or d?", "answer": "1,5"}),
+        ('question, answer\n"A, b?", "c, d"\n', {"question": "A, b?", "answer": "c, d"}),
+        ("question\nWell, why?\n", {"question": "Well, why?"}),
+        ("Frage\nWarum?\n", {"Frage": "Warum?"}),
+        ("My prompts\n\nprompt\nWhy?\n", {"prompt": "Why?"}),
+        ("sep=^\nq^a\nx,y^z\n", {"q": "x,y", "a": "z"}),
+        (",question\n0,Why?\n", {"column_1": "0", "question": "Why?"}),
+        ("question,answer,note\nWhy?,  \n", {"question": "Why?"}),
+        ("question,answer\nWhy?,so,,\n", {"question": "Why?", "answer": "so"}),
+        ('q\ta\n"Emma" is by?\t5" tall\n', {"q": '"Emma" is by?', "a": '5" tall'}),
+        ("q,a\n'==' or 'is'?,'-ing'\n", {"q": "'==' or 'is'?", "a": "'-ing'"}),
+        ("Question set,v2\n\ninput,answer\nWhy?,so\n", {"input": "Why?", "answer": "so"}),
+        ("Satz,Art\nWarum?,question\n", {"Satz": "Warum?", "Art": "question"}),
+    ],
+)
+def test_files_typed_by_hand_mean_what_they_seem_to(load, text, row):
+    assert values(load(text)) == [row]
+
+
+def test_json_in_a_cell_is_decoded_and_its_text_is_kept(load):
+    cells = ['{"x": 1.10}', '["a", 1.10]', "[]", "[1, 2]", "{x}", "null", '["a"] b']
+    (row,) = load(saved([["input", *"bcdefg"], cells])).rows
+    assert list(row.values.values()) == [{"x": 1.1}, ["a", "1.10"], [], *cells[3:]]
+    assert list(row.texts.values()) == cells[:3]
+
+
+def test_a_blank_cell_is_absent_but_known_to_be_blank(load):
+    assert list(load("input,output\nWhy?, \n").rows) == [Row({"input": "Why?"}, 2, {"output": ""})]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("Red, or blue?,red", "the row has 3 cells"),
+        ("Red, or blue?,", "the row has 3 cells"),
+        ('"Never closed,red', "not closed"),
+        ('Why?,"{""a"": 1, ""a"": 2}"', "column 'answer': the key 'a' appears twice"),
+    ],
+)
+def test_a_bad_line_is_reported_and_the_rest_is_read(load, line, said):
+    _, problem, *rest = values(load(f'question,answer\na,b\n{line}\nc,d\n"e",f\n'))
+    assert problem.startswith("a.csv:3: ")
+    assert said in problem
+    assert rest == [{"question": "c", "answer": "d"}, {"question": "e", "answer": "f"}]
+
+
+def test_two_columns_of_one_name_are_refused(load):
+    with pytest.raises(BenchError, match=r"a\.csv:1: 2 columns are named 'answer'"):
+        load("question,answer,answer \na,b,c\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Who?,me\nWhy?,so\n",
+        "two and two,4\nsix,6\n",
+        "bad,no\nworse,no\n",
+        "Good answer,no\nb,no\n",
+    ],
+)
+def test_a_missing_header_does_not_cost_the_first_sample(load, text):
+    with pytest.raises(BenchError, match="header_row=0"):
+        load(text)
+    assert len(values(load(text, header_row=0))) == 2
+    assert len(values(load(text, header_row=1))) == 1
+
+
+def test_the_delimiter_can_be_named(load):
+    assert values(load("a,b\tc\nw,x\ty\n", delimiter="tab")) == [{"a,b": "w,x", "c": "y"}]
+    with pytest.raises(BenchError, match="cannot be a delimiter"):
+        load("a\n", delimiter="::")
+
+
+def written(rows, name):
+    stream = io.BytesIO()
+    bench_serializers()["csv"]().write(Export(stream, name, rows))
+    return stream.getvalue()
+
+
+def test_no_written_text_can_be_taken_for_a_formula():
+    texts = ["=1+1", "+1", "-a", "@a", "\t=a", "\r=a", "=cmd|' /C calc'!A0"]
+    content = written([{"=name": text} for text in texts], "a.csv").decode()
+    assert [cell[0] for (cell,) in csv.reader(io.StringIO(content))] == ["'"] * 8
+
+
+def test_a_byte_order_mark_is_written_only_where_excel_needs_one():
+    assert written([{"a": "e", "b": -1}], "a.tsv") == b"a\tb\ne\t-1\n"
+    assert written([{"a": "é"}], "a.csv") == "a\né\n".encode("utf-8-sig")
+    assert written([{"a": "é"}], "") == "a\né\n".encode()
