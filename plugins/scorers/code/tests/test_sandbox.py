@@ -129,7 +129,7 @@ def test_nothing_is_left_running():
         "os._exit(0)",
         "def f(): sys.exit()",
         "os.kill(os.getpid(), 9)",
-        """os.write(3, b'{"passed": true}'); os._exit(0)""",
+        """os.write(3, b"{'passed': True}"); os._exit(0)""",
     ],
 )
 def test_leaving_before_the_tests_finish_does_not_pass(code, unsafe):

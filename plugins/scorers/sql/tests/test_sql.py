@@ -84,10 +84,12 @@ def test_shuffled_rows_and_columns_match(db, rows, random):
         "Use `SELECT`, as in `{}`, to see them.",
         "The query is {}.",
         "<sql>{}</sql>",
+        "```sql\n{}\n```\nTo speed it up:\n```sql\nCREATE INDEX i ON birds (home)\n```",
     ],
 )
-def test_the_query_is_taken_from_its_surroundings(form):
-    query = "SELECT name,\n\n  Home FROM birds WHERE home <> 'a;b'"
+@pytest.mark.parametrize("ending", ["<> 'a;b'", "IN ('a', 'b')", "=\n\nName"])
+def test_the_query_is_taken_from_its_surroundings(form, ending):
+    query = f"SELECT name,\n\nHome FROM birds WHERE home {ending}"
     found = verdict(query, form.format(query))
     assert (found.value, found.extracted) == (True, query)
 

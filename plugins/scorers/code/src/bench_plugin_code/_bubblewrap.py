@@ -37,7 +37,8 @@ def interpreter() -> str:
 @functools.cache
 def packages() -> list[str]:
     """Return the folders of installed libraries. Projects installed as editable are not in them."""
-    folders = [*site.getsitepackages(), *filter(None, [site.ENABLE_USER_SITE and site.USER_SITE])]
+    own = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    folders = [*own, *site.getsitepackages()]
     # On Windows the list holds the whole environment too.
     return [folder for folder in folders if folder.endswith("-packages") and Path(folder).is_dir()]
 
@@ -74,9 +75,9 @@ def _options(bwrap: str, folder_bytes: int) -> list[str]:
 def _python_paths() -> list[str]:
     """Return the parts of this Python, but never its prefix, which may be a home or a project."""
     prefix = Path(sys.base_prefix)
-    libraries = [prefix / "lib", prefix / sys.platlibdir, sysconfig.get_path("stdlib")]
-    resolved = map(os.path.realpath, libraries)
-    return [*map(str, libraries), *resolved, interpreter(), *packages()]
+    libraries = [prefix / "lib", prefix / sys.platlibdir, Path(sysconfig.get_path("stdlib"))]
+    resolved = [path.resolve() for path in libraries]
+    return [*map(str, libraries + resolved), interpreter(), *packages()]
 
 
 @contextlib.contextmanager

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import json
+import marshal
 import os
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from attrs import define, frozen
 
 from bench.plugin import SampleError
 from bench_plugin_code import _bubblewrap
+from bench_plugin_code._syntax import literal
 
 _MB = 2**20
 _OUTPUT_MB = 16
@@ -110,7 +112,7 @@ def execute(program: Program, limits: Limits) -> Outcome:
     seal = secrets.token_hex(16)
     try:
         with tempfile.TemporaryFile(buffering=0) as exchange:
-            exchange.write(json.dumps({**_job(program, limits), "seal": seal}).encode())
+            exchange.write(marshal.dumps({**_job(program, limits), "seal": seal}))
             exchange.seek(0)
             with _started(exchange, limits) as process:
                 watch = _Watch(process, limits)
@@ -124,15 +126,18 @@ def execute(program: Program, limits: Limits) -> Outcome:
         raise SampleError(f"the program could not be started: {said[-1].rstrip('.')}.")
     if watch.stopped:
         return watch.stopped
-    with contextlib.suppress(ValueError, RecursionError):
-        report = json.loads(ending)
-        if isinstance(report, dict) and report.get("seal") == seal:
-            return _reported(report, limits)
+    if seal.encode() in ending and (report := literal(ending.decode(errors="replace"))):
+        return _reported(report, limits)
     return _unreported(process.returncode, limits)
 
 
 def prove(limits: Limits) -> None:
     """Raise `SampleError` unless a harmless program runs, extension modules and all."""
+    _prove_once(limits, shutil.which("bwrap"))
+
+
+@functools.cache
+def _prove_once(limits: Limits, bwrap: str | None) -> None:
     outcome = execute(Program({"<reply>": "import decimal, hashlib, threading"}), limits)
     if outcome.kind != "passed":
         raise SampleError(f"a trial program failed: {outcome.reason}")
@@ -150,7 +155,7 @@ def _job(program: Program, limits: Limits) -> dict[str, Any]:
     if limits.sandboxed:
         resources["NPROC"] = _PROCESSES
     return {
-        "parts": program.parts,
+        "parts": dict(program.parts),
         "entry_point": program.entry_point,
         "packages": _bubblewrap.packages(),
         "user": limits.sandboxed and _bubblewrap.unprivileged_user(),
@@ -168,7 +173,7 @@ def _command() -> list[str]:
 @contextlib.contextmanager
 def _started(exchange: IO[bytes], limits: Limits) -> Iterator[subprocess.Popen[bytes]]:
     # In a session of its own, so that Ctrl-C in the terminal does not turn into a wrong answer.
-    spawn: Callable[..., subprocess.Popen[bytes]] = functools.partial(
+    spawn: Callable[..., subprocess.Popen[Any]] = functools.partial(
         subprocess.Popen,
         bufsize=0,
         stdin=exchange,

@@ -4,13 +4,19 @@ Standard input is a file that holds the job, and is then overwritten with the re
 once the program is about to start, and a second when it has ended.
 """
 
-import json
+from __future__ import annotations
+
+import marshal
 import os
 import random
 import site
 import sys
 import types
-from typing import Any
+
+# Importing typing or json would double the time that each program takes to start.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def drop_root(user: int) -> None:
@@ -44,7 +50,7 @@ def run(parts: dict[str, str], entry_point: str | None) -> dict[str, Any]:
     names, candidate = vars(module), None
     try:
         for part, source in parts.items():
-            exec(compile(source, part, "exec"), names)  # noqa: S102
+            exec(compile(source, part, "exec", dont_inherit=True), names)  # noqa: S102
             if part == "<reply>" and entry_point:
                 # Taken now, as the tests' own `check` may replace a function of that name.
                 candidate = eval(entry_point, names)  # noqa: S307
@@ -63,14 +69,14 @@ def describe(error: BaseException, parts: dict[str, str]) -> dict[str, Any]:
             lines[part] = "".join(parts[part].split("\n")[frame.tb_lineno - 1 : frame.tb_lineno])
         frame = frame.tb_next
     return {
-        "error": type(error).__name__,
+        "error": type(error).__name__[:300],
         "message": str(error)[:300],
         "lines": {part: line.strip()[:300] for part, line in lines.items()},
     }
 
 
 def main() -> None:
-    job = json.loads(sys.stdin.buffer.read())
+    job = marshal.loads(sys.stdin.buffer.read())  # noqa: S302 - written by bench
     report = os.dup(0)
     os.lseek(report, 0, os.SEEK_SET)
     os.ftruncate(report, 0)
@@ -85,12 +91,12 @@ def main() -> None:
     random.seed(0)
     set_limits(job["limits"], job["sandboxed"])
     # Bound now, because the program may replace what the modules hold.
-    write, leave, getpid, dumps = os.write, os._exit, os.getpid, json.dumps
+    write, leave, getpid, literal = os.write, os._exit, os.getpid, ascii
     pid, seal = getpid(), job.pop("seal")
     write(report, b"started\n")
     ending = run(job["parts"], job["entry_point"])
     if getpid() == pid:
-        write(report, dumps({**ending, "seal": seal}).encode())
+        write(report, literal({**ending, "seal": seal}).encode())
     leave(0)
 
 

@@ -7,6 +7,7 @@ import symtable
 import threading
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
@@ -28,6 +29,15 @@ def parse(source: str) -> ast.Module | SyntaxError:
         return error
     except (ValueError, RecursionError, MemoryError) as error:
         return SyntaxError(str(error))
+
+
+def literal(source: str) -> Any:
+    """Return the value that a literal stands for, or `None` if the text is not one."""
+    try:
+        with _LOCK:
+            return ast.literal_eval(source)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return None
 
 
 def statements(source: str) -> list[ast.stmt]:

@@ -97,9 +97,9 @@ class Sql(Scorer):
         return "\n\n".join([f"{prompt} The database:", *(f"{table};" for table in schema(path))])
 
     def score(self, attempt: Attempt) -> Score:
-        from bench_plugin_sql._text import extract, join_operators
+        from bench_plugin_sql._text import extract, is_query, join_operators
 
-        query = extract(attempt.text)
+        query = extract(attempt.text, wants_query=is_query(attempt.sample.references[0]))
         if query is None:
             return Score(False, "The reply holds no SQL.", no_answer=True)
         path, verdicts = self._database(attempt.sample), []

@@ -23,19 +23,22 @@ _STARTS = (
 _FENCED = re.compile(r"```(?:(?!select|with)\w+(?=\s))?(.*?)(?:```|\Z)", re.IGNORECASE | re.DOTALL)
 _INLINE = re.compile(r"`([^`]+)`")
 _PROSE = re.compile(r"(?:This|The|These|That|Here|It|I|You|Note|Please|Explanation)[ :'’]|\*\*|#")
+_MAY_END = re.compile(r"""[\w'"`).]""")
 _CLAUSE = re.compile(
-    r"[(),]|(?:select|from|where|(?:group|order) by|having|limit|union|intersect|except|and|or|on"
+    r"(?:select|from|where|(?:(?:group|order) )?by|having|limit|union|intersect|except|and|or|on"
     r"|(?:(?:left|right|inner|full|cross) (?:outer )?)?join)\b",
     re.IGNORECASE,
 )
 
 
-def extract(reply: str) -> str | None:
+def extract(reply: str, *, wants_query: bool) -> str | None:
     """Return the query of the last block that has one, or else the first in the running text."""
     reply = reply.replace("\r\n", "\n")
-    for block in reversed(_FENCED.findall(reply)):
-        if _STATEMENT.match(block):
-            return _to_its_end(block)
+    blocks = [block for block in _FENCED.findall(reply) if _STATEMENT.match(block)]
+    # Other blocks may hold sample data, advice on indexes, or a query that shows a change.
+    fitting = [block for block in blocks if is_query(block) == wants_query] or blocks
+    if fitting:
+        return _to_its_end(fitting[-1])
     if found := _STARTS[0].search(reply):
         return _to_its_end(reply[found.start(1) :])
     spans = [span for span in _INLINE.findall(reply) if _STATEMENT.match(span)]
@@ -51,14 +54,15 @@ def _to_its_end(text: str) -> str:
     for token in _TOKEN.finditer(text):
         at, word = token.start(), token[0]
         gap = text[end:at]
-        finished = depth == 0 and previous not in (",", "") and not _CLAUSE.match(previous)
+        finished = depth == 0 and _MAY_END.match(previous) and not _CLAUSE.match(previous)
         if text.startswith(("``", "</", "[/"), at):
             break
         if previous == ";" and not _STATEMENT.match(text, at):
             break
         if finished and gap.endswith("\n") and _PROSE.match(text, at):
             break
-        if finished and gap.endswith("\n\n") and word.istitle() and not _CLAUSE.match(text, at):
+        paragraph = gap.count("\n") > 1 and gap.endswith("\n")
+        if finished and paragraph and word.istitle() and not _CLAUSE.match(text, at):
             break
         depth += (word == "(") - (word == ")")
         end, previous = token.end(), word
