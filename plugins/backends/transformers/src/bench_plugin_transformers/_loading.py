@@ -16,6 +16,7 @@ from huggingface_hub import errors as hub_errors
 from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from bench.plugin import BenchError
+from bench_plugin_transformers._kernels import speed_up
 
 if TYPE_CHECKING:
     from bench_plugin_transformers._backend import HuggingFace
@@ -47,6 +48,7 @@ def load_model(options: HuggingFace) -> Any:
             f"{options.model} lacks {len(missing)} of its weights, such as {missing[0]}.",
             remedy="They would be random. Use a complete checkpoint of a language model.",
         )
+    speed_up(model)
     return model.eval()
 
 
