@@ -9,18 +9,19 @@ from typing import NamedTuple
 from bench_plugin_math._boxes import boxes
 from bench_plugin_math._notation import unify_characters
 from bench_plugin_math._numbers import NUMBER_WORD
-from bench_plugin_math._prose import MATHS, Prose
-from bench_plugin_multiple_choice.cues import (
+from bench_plugin_math._prose import SENTENCE, in_words, result_of
+from bench_plugin_math._unstated import unstated_answer
+from bench_plugin_text.cues import (
     ANSWER_LINK,
     ANSWER_WORD,
     CHANGE_OF_MIND,
     before_further_questions,
 )
 
-_LONGEST_SENTENCE = 700
 _CALCULATOR_NOTE = re.compile(r"<<[^<>\n]{0,200}>>")
 _BETWEEN_BOXES = re.compile(
-    r"(?:[\s$,;]|\\[,; ()\[\]]|\\q?quad|\\text\{[ ,]*(?:and|or)?[ ]*\}|\band\b|\bor\b|[a-z](?:_\{?\d\}?)? ?=)*"
+    r"(?:[\s$,;]|\\[,; ()\[\]]|\\q?quad|\\text\{[ ,]*(?:and|or)?[ ]*\}|\band\b|\bor\b|[a-z]"
+    r"(?:_\{?\d\}?)? ?=)*"
 )
 _CUE = re.compile(
     rf"(?P<final>\bfinal[ *]{{1,3}})?{ANSWER_WORD}(?: (?:to|for) [^\n.:]{{1,60}}?)?"
@@ -32,20 +33,15 @@ _CUE = re.compile(
     re.IGNORECASE,
 )
 _LEAD = re.compile(r"(?:[\s:：\"“>#]|[*_]{1,3}(?=[\s:])|[-•] (?=\D)){0,20}")
-_SENTENCE = re.compile(rf"(?:{MATHS}|[^\n.!?。।<]|[.!?](?![\s*]|$)|<(?![/|]))+")
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|wrong|incorrect|check|verify) (?:\w+ ){0,3}\Z", re.IGNORECASE
 )
+_VALUE_AT_ONCE = re.compile(
+    r"(?:(?:approximately|about|around|roughly|exactly|equal to|indeed|therefore|thus|actually"
+    rf"|still|either),? ){{0,2}}(?:[^a-z]|[a-z] ?[-+=^(]|sqrt|pi\b|{NUMBER_WORD})"
+)
+_CONDITION = re.compile(r"\bif\b[^.\n]*\Z", re.IGNORECASE)
 _DENIED = re.compile(r"(?:not|correct|right|wrong|consistent|reasonable|the (?:sum|product) of)\b")
-_AFTERWORD = re.compile(
-    r"\n[ #*_(>-]{0,8}(?:(?:quick |double[- ])?check(?:ing)?|verif(?:y|ication)|note|explanation"
-    r"|(?:to|let's|let me|we can) (?:double[- ])?(?:check|verify|confirm))\b",
-    re.IGNORECASE,
-)
-_CONCLUSION = re.compile(
-    r"[\W_]{0,6}(?:therefore|thus|hence|so|in total|in conclusion)\b", re.IGNORECASE
-)
-_BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
 _CHANGE_OF_MIND = re.compile(CHANGE_OF_MIND, re.IGNORECASE)
 
 
@@ -55,14 +51,15 @@ class Answer(NamedTuple):
     end: int = 0
 
 
-def final_answer(reply: str, prose: Prose, *, truncated: bool) -> Answer | None:
+def final_answer(reply: str, question: str, *, truncated: bool) -> Answer | None:
     reply = _CALCULATOR_NOTE.sub("", unify_characters(reply))
     for part in before_further_questions(reply):
         boxed = _boxed(part)
-        if answer := _stated(part, prose, after=boxed) or boxed:
+        if answer := _stated(part, question, after=boxed) or boxed:
             return answer
     # The number at which the working broke off is not an answer.
-    return None if truncated else _closing(reply.strip(), prose)
+    unstated = None if truncated else unstated_answer(reply.strip(), question)
+    return Answer(*unstated) if unstated else None
 
 
 def _boxed(reply: str) -> Answer | None:
@@ -80,101 +77,53 @@ def _boxed(reply: str) -> Answer | None:
     return Answer(", ".join(dict.fromkeys(box.content for box in run)), "boxed", run[-1].end)
 
 
-def _stated(reply: str, prose: Prose, after: Answer | None) -> Answer | None:
+def _stated(reply: str, question: str, after: Answer | None) -> Answer | None:
     """Return the last announced answer. Only a final or a corrected one replaces a box."""
     start = after.end if after else 0
+    fallback: Answer | None = None
     for cue in reversed(deque(_CUE.finditer(reply, start), maxlen=20)):
         before = reply[max(cue.start() - 250, start) : cue.start()]
         if _SUPPOSED.search(before[-40:]):
             continue
         if after and not (cue["final"] or _CHANGE_OF_MIND.search(before)):
             continue
-        if text := _announced(reply[cue.end() : cue.end() + 2 * _LONGEST_SENTENCE], prose):
-            return Answer(text, f"after {cue[0].strip(' *')!r}")
-    return None
+        text, follows_verb = _announcement(reply, cue)
+        value = result_of(text, question, announced=True)
+        # "The answer is based on 3 facts" and "the answer is confirmed" only speak of the answer.
+        remark = follows_verb and not _VALUE_AT_ONCE.match(text)
+        answer = value or (None if remark else in_words(text))
+        if not answer:
+            continue
+        found = Answer(answer, f"after {cue[0].strip(' *')!r}")
+        hypothetical = "would be" in cue[0] and _CONDITION.search(before)
+        if not remark and not hypothetical and (value or not after):
+            return found
+        fallback = fallback or found
+    return None if after else fallback
 
 
-def _announced(rest: str, prose: Prose) -> str | None:
-    lead = _LEAD.match(rest)
-    rest = rest[lead.end() :] if lead else rest
-    found = _SENTENCE.match(rest[:_LONGEST_SENTENCE])
-    if not found or _DENIED.match(rest):
-        return None
-    sentence = found[0].strip(' "”')
-    if sentence.count("{") < sentence.count("}"):
-        sentence = sentence.rstrip('}" ')
-    value = prose.value_in(sentence, announced=True)
-    # "Answer: She has 3 bags. Each holds 4, so 12." is a heading over the working.
-    opens_working = value and not sentence.lstrip("*_$\\ ([").startswith(
-        value.lstrip("*_$\\ ([")[:3]
-    )
-    goes_on = re.search(r"[0-9]", _AFTERWORD.split(rest[found.end() :], maxsplit=1)[0])
-    if goes_on and (
-        rest.lstrip("*")[:3] in ("1. ", "1) ")
-        or (opens_working and lead and _heads(lead[0], sentence))
+def _announcement(reply: str, cue: re.Match[str]) -> tuple[str, bool]:
+    """Return the sentence that a cue introduces, if any, and whether "is" leads straight to it."""
+    lead = _LEAD.match(reply, cue.end())
+    sentence = SENTENCE.match(reply, lead.end() if lead else cue.end())
+    if not sentence or _DENIED.match(sentence[0]) or _heads_the_working(reply, cue, sentence):
+        return "", False
+    # The quotes and brace are those of an answer in JSON.
+    text = sentence[0].strip(' "”')
+    text = text.rstrip('}" ') if text.count("{") < text.count("}") else text
+    link = reply[cue.start() : sentence.start()].rstrip()
+    return text, link.isascii() and link[-1].isalpha()
+
+
+def _heads_the_working(reply: str, cue: re.Match[str], sentence: re.Match[str]) -> bool:
+    """Whether the cue is a mere heading, as in "Answer: She has 3 bags. Each holds 4, so 12"."""
+    if cue["final"] or cue["tag"] or not re.search("[0-9]", reply[sentence.end() :]):
+        return False
+    if sentence[0].strip("*") == "1" and re.match(
+        r"[.)]\** \S.*\n\W*2[.)]", reply[sentence.end() :]
     ):
-        return None
-    return value or _in_words(sentence)
-
-
-def _heads(lead: str, sentence: str) -> bool:
-    return "**" not in sentence and not re.match(
-        r"(?:approximately|about|around|exactly|equal|that|[a-z] ?=)", sentence
-    )
-
-
-def _in_words(sentence: str) -> str | None:
-    """Return an answer without digits, such as "five" or a name."""
-    words = sentence.strip(" *_.")
-    if number := re.match(NUMBER_WORD, words, re.IGNORECASE):
-        return words if len(words.split()) <= 4 else number[0]
-    evasive = re.search(
-        r"(?i)\b(?:follows|below|unknown|unclear|cannot|can't|not|sorry)\b|:$", words
-    )
-    return words if 0 < len(words.split()) <= 2 and not evasive else None
-
-
-def _closing(reply: str, prose: Prose) -> Answer | None:
-    """Return the value that a reply with no stated answer leads with, stresses or ends on."""
-    first_line = reply[:_LONGEST_SENTENCE].partition("\n")[0].strip()
-    values = prose.values(first_line)
-    alone = len(values) == 1 and re.fullmatch(
-        r"[\W_]{0,4}|\W{0,3} \w{1,15}[.*]{0,3}", first_line.replace(values[0].text, "", 1)
-    )
-    if (
-        alone
-        and reply[len(first_line) :].startswith(("\n\n", " \n", "  \n"))
-        and not first_line[0].isalpha()
-        and "=" not in first_line
-        and "#" not in first_line
-        and not re.match(r"\W{0,3}1[.)] ", first_line)
-    ):
-        return Answer(values[0].text, "opening the reply")
-    for afterword in _AFTERWORD.finditer(reply):
-        resumed = _CONCLUSION.match(reply.rpartition("\n")[2][:40])
-        if not resumed and re.search("[0-9]", reply[: afterword.start()]):
-            reply = reply[: afterword.start()]
-        break
-    sentences = [m[0].strip() for m in _SENTENCE.finditer(reply[-4 * _LONGEST_SENTENCE :])]
-    sentences = [s[-_LONGEST_SENTENCE:] for s in sentences if s.strip(" *")]
-    valued = [s for s in sentences if prose.values(s)]
-    if not valued:
-        words = _in_words(sentences[0]) if len(sentences) == 1 else None
-        return Answer(words, "the whole reply") if words else None
-    stressed = [s for s in valued if _stresses_value(s, prose)]
-    concluding = [s for s in valued[-2:] if _CONCLUSION.match(s) or s in stressed]
-    if concluding and "=" not in valued[-1]:
-        sentence = concluding[-1]
-    elif stressed == valued[:1] and sentences[0] in stressed and not _CONCLUSION.match(valued[-1]):
-        sentence = stressed[0]
-    else:
-        sentence = valued[-1]
-    value = prose.value_in(sentence, announced=False)
-    return Answer(value, "the closing value") if value else None
-
-
-def _stresses_value(sentence: str, prose: Prose) -> bool:
-    return any(
-        prose.values(bold) and not re.search(r"(?i)^step|^\d+[.)] |:$", bold)
-        for bold in _BOLD.findall(sentence + "**" * (sentence.count("**") % 2))
-    )
+        return True
+    worked_already = re.search("[0-9]", reply[: cue.start()])
+    says_is = cue[0][-1].isalpha()
+    gives_value = "**" in sentence[0] or re.fullmatch(r"\W*(?:\w+ ?= ?)?\W*[0-9][^=]*", sentence[0])
+    return not (worked_already or says_is or gives_value)

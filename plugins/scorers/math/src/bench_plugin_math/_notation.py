@@ -4,32 +4,60 @@ from __future__ import annotations
 
 import re
 
-from bench_plugin_math._numbers import NUMBER_WORD, SCALE_WORD, ascii_digits
+from bench_plugin_math._numbers import HAN_NUMERALS, NUMBER_WORD, SCALE_WORD, ascii_digits
 
-FUNCTIONS = r"(?:sqrt|pi|(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|mod|infinity|inf|alpha|beta|theta)"
+FUNCTIONS = (
+    r"(?:sqrt|pi|(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|mod|infinity|inf"
+    r"|alpha|beta|theta)"
+)
 CURRENCY = "$€£¥₹₽฿৳₩"
 
 _SYMBOLS = str.maketrans(
     {
         **dict.fromkeys("−–－‐‑", "-"),
-        **dict.fromkeys("\u00a0\u2009\u202f\u2007", "\u202f"),
-        **{"％": "%", "．": ".", "٫": ".", "٬": ",", "＝": "=", "／": "/", "⁄": "/", "\r": None},
+        **dict.fromkeys("\u00a0\u2009\u202f\u2007", " "),
+        "％": "%",
+        "．": ".",
+        "٫": ".",
+        "٬": ",",
+        "＝": "=",
+        "／": "/",
+        "⁄": "/",
+        "\r": None,
     }
 )
 _AS_LATEX = str.maketrans(
     {
-        **{"π": r"\pi ", "∞": r"\infty ", "×": r"\times ", "·": r"\cdot ", "÷": "/", "±": r"\pm "},
-        **{"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∪": r"\cup ", "∈": r"\in ", "θ": r"\theta "},
-        **{"≈": r"\approx ", "½": r"\frac{1}{2}", "⅓": r"\frac{1}{3}", "⅔": r"\frac{2}{3}"},
-        **{"¼": r"\frac{1}{4}", "¾": r"\frac{3}{4}", "\u202f": " ", "~": " ", "，": ","},
+        "π": r"\pi ",
+        "∞": r"\infty ",
+        "×": r"\times ",
+        "·": r"\cdot ",
+        "÷": "/",
+        "±": r"\pm ",
+        "≤": r"\le ",
+        "≥": r"\ge ",
+        "≠": r"\ne ",
+        "∪": r"\cup ",
+        "∈": r"\in ",
+        "θ": r"\theta ",
+        "≈": r"\approx ",
+        "½": r"\frac{1}{2}",
+        "⅓": r"\frac{1}{3}",
+        "⅔": r"\frac{2}{3}",
+        "¼": r"\frac{1}{4}",
+        "¾": r"\frac{3}{4}",
+        "，": ",",
     }
 )
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_ORDINAL = r"(?:st|nd|rd|th|\\text\{(?:st|nd|rd|th)\})"
 _GROUP_MARK = re.compile(r"(?<=[0-9])(?:\{,\}|,\\! ?)(?=[0-9])")
 _THIN_SPACE = re.compile(r"(?<=[0-9])\\[,; ] ?(?=[0-9]{3}(?![0-9]))")
+_THOUSANDS_OF_MONEY = re.compile(rf"([{CURRENCY}][0-9.]{{1,8}})[kK]\b(?![$^]| ?[-+=])")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        (r"\\\\\[[0-9.]+(?:pt|ex|em|mm)\]", r"\\\\"),
         (r"(?<!\\)((?:\\\\)*)(?:\\[,;: ]|\\q?quad(?![a-z]))", r"\1 "),
         (r"(?<!\\)((?:\\\\)*)\\[!()\[\]]", r"\1"),
         (r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|rm|bf)(?![a-zA-Z])\.?", ""),
@@ -38,25 +66,30 @@ _REWRITES = [
             "",
         ),
         (r"\*\*(?![0-9(])|(?<![\w)])\*\*", ""),
+        (r"\\(?:begin|end)\{(?:align|aligned|equation|gather)\*?\}|&(?= ?=)", ""),
         (r"\\[dtc]frac", r"\\frac"),
         (r"\\frac ?([0-9]) ?([0-9])", r"\\frac{\1}{\2}"),
         (r"\\(?:mathbf|boldsymbol|bm|mathit)\{([^{}]*)\}", r"\1"),
         (r"\\(?:text(?:bf|rm|it|normal)?|mathrm|mbox) ?\{", r"\\text{"),
         (r"\\text\{ *([-0-9.,/%: ]*|[ie]) *\}", r"\1"),
+        (r"(?<=[0-9])(?:\^\{ORD\}|\^?ORD(?![a-z]))".replace("ORD", _ORDINAL), ""),
+        (r"([0-9])[eE]\+?(-?[0-9]{2,3})$", r"\1\\times 10^{\2}"),
         (r"\^ ?\{? ?\\circ ?\}|\^ ?\\circ|\\degree|°", "°"),
         (r"° ?(?:[CF]\b|\\text\{ ?[CF]\})?", ""),
         (rf"\\text\{{ *({SCALE_WORD})\b ?([^{{}}]*)\}}", r" \1 \\text{\2}"),
         (r"\\%|\\text\{ *(?:\\?%|per ?cent) *\}|\bper ?cent\b", "%"),
         (r"(?:√|(?<![\\a-z])sqrt) ?(?:\(([^()]*)\)|([0-9.]+|[a-z]))", r"\\sqrt{\1\2}"),
         (r"(?<![\\a-zA-Z])pi\b", r"\\pi "),
-        (r"\s+", " "),
+        (r"[\s~]+", " "),
     )
 ]
-_TEXT_UNIT = re.compile(r"(?<=[^ =,(])(?: ?/? ?\\text\{[^{}0-9]*\}(?:\^\{?-?[0-9]\}?)?){1,4}\Z")
+_TEXT_UNIT = re.compile(
+    r"(?<=[^ =,(])(?: ?/? ?\\text\{(?! ?or )(?:[^{}0-9^]|\^[23])*\}(?:\^\{?-?[0-9]\}?)?){1,4}\Z"
+)
 _WORD_UNIT = re.compile(
-    rf"(?<=[0-9}}%])(?: (?!(?:{FUNCTIONS}|{SCALE_WORD}|squared|cubed|factorial)\b)"
+    rf"(?<=[0-9}}%{HAN_NUMERALS}])(?: (?!(?:{FUNCTIONS}|{SCALE_WORD}|squared|cubed|factorial)\b)"
     r"(?:[A-Za-z]{3,}|[kcmd]m|[km]g|m[lL]|ft|in|lb|oz|hr|mi|yd|sq|m/s)"
-    r"| ?(?:[kcm]m|kg|mph)\b| ?(?![百千万萬億亿])[^\x00-\u03ff])"
+    rf"| ?(?:[kcm]m|kg|mph)\b| ?(?![{HAN_NUMERALS}])[^\x00-\u03ff])"
     r"(?:[^-+=0-9\\^]|\^\{?[23]\}?)*\Z"
 )
 _SCALED = re.compile(
@@ -70,7 +103,8 @@ def unify_characters(text: str) -> str:
     """Give digits, minus signs and thousands separators one spelling each."""
     if not text.isascii() or "\r" in text:
         text = ascii_digits(text.translate(_SYMBOLS))
-    return _THIN_SPACE.sub("\u202f", _GROUP_MARK.sub(",", text))
+    text = _THIN_SPACE.sub(" ", _GROUP_MARK.sub(",", text))
+    return _THOUSANDS_OF_MONEY.sub(r"\1 thousand", text)
 
 
 def bare(answer: str) -> str:
@@ -103,4 +137,4 @@ def as_words(text: str) -> str | None:
 def spelling(text: str) -> str:
     """Return a bare answer without what varies between two typings of the same thing."""
     text = re.sub(r"\\text\{([^{}]*)\}", r"\1", text)
-    return re.sub(r"(?<=[_^])\{(\w)\}", r"\1", text).replace(" ", "")
+    return re.sub(r"(?<![0-9]) | (?![0-9])", "", re.sub(r"(?<=[_^])\{(\w)\}", r"\1", text))

@@ -7,8 +7,10 @@ import unicodedata
 from fractions import Fraction
 from typing import NamedTuple
 
-_DECIMAL_COMMA = frozenset("cs da de el es fi fr hu id it nl no pl pt ro ru sv tr uk vi".split())
-_HAN_SCALES = {"百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "億": 10**8, "亿": 10**8}
+_DECIMAL_COMMA = re.compile("cs|da|de|el|es|fi|fr|hu|id|it|nl|no|pl|pt|ro|ru|sv|tr|uk|vi")
+_HAN_DIGITS = str.maketrans("零一二两三四五六七八九", "01223456789")
+HAN_NUMERALS = "零一二两三四五六七八九十百千万萬億亿"
+_HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "億": 10**8, "亿": 10**8}
 _SCALES = {
     r"hundred": 100,
     r"thousand|tausend|mil|mille|тыс(?:яч[аи]?)?": 1000,
@@ -19,21 +21,22 @@ _SCALES = {
     r"trillion": 10**12,
 }
 SCALE_WORD = "|".join(_SCALES)
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-NUMBER_WORD = (
-    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL)})(?![\w-])"
-)
+_UNITS = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_WORD_VALUES = {
+    **{word: n for n, word in enumerate(f"zero|{_UNITS}|{_TEENS}".split("|"))},
+    **{word: 10 * n for n, word in enumerate(_TENS.split("|"), 2)},
+}
+NUMBER_WORD = rf"(?:(?:{_TENS})(?:[- ](?:{_UNITS}))?|zero|{_UNITS}|{_TEENS})(?![\w-])"
 
 _DIGITS = r"(?:[0-9][0-9,. ']*|\.[0-9]+)"
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?) ?(?:"
     r"(?:(?P<whole>[0-9]+) ?)?\\frac\{(?P<top>-?[0-9.,]+)\}\{(?P<bottom>-?[0-9.,]+)\}"
     r"|(?:(?P<units>[0-9]+) )?(?P<over>[0-9.,]+) ?/ ?(?P<under>[0-9.,]+)"
-    rf"|(?P<han>(?:[0-9.,]+ ?[{''.join(_HAN_SCALES)}]+ ?)+[0-9,]*)"
+    r"|(?P<fixed>[0-9]*\.[0-9]*)\\(?:overline|bar)\{(?P<cycle>[0-9]+)\}"
+    rf"|(?P<han>(?=.*[{HAN_NUMERALS}])[0-9., {HAN_NUMERALS}]+)"
     rf"|(?P<word>{NUMBER_WORD})"
     rf"|(?P<digits>{_DIGITS})"
     r"(?:(?:e|(?:\\times|\\cdot|[x*]) ?10 ?\^ ?[{(]?)(?P<power>[-+]?[0-9]{1,3})[})]?)?"
@@ -54,10 +57,6 @@ class Number(NamedTuple):
     """Half a unit in the last place, for a decimal long enough to stand for an endless one."""
 
 
-def writes_decimal_comma(language: str) -> bool:
-    return language[:2].lower() in _DECIMAL_COMMA
-
-
 def ascii_digits(text: str) -> str:
     """Turn Bengali, Thai, full-width and other digits into 0 to 9."""
     return re.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.digit(digit[0])), text)
@@ -76,7 +75,8 @@ def readings(text: str, language: str = "") -> list[Number]:
     # "3 million" answers both "how many?" and "how many millions?".
     for words, scale in _SCALES.items() if found["scale"] else ():
         if re.fullmatch(words, found["scale"], re.IGNORECASE):
-            return [Number(number.value * scale) for number in numbers] + numbers
+            scaled = [Number(number.value * scale) for number in numbers]
+            return scaled if found["word"] else scaled + numbers
     return numbers
 
 
@@ -89,12 +89,14 @@ def _magnitudes(found: re.Match[str], language: str) -> list[Number]:
         ]
     if found["word"]:
         words = re.split("[- ]", found["word"].casefold())
-        values = {w: n for n, w in enumerate(_SMALL)} | {w: 10 * n for n, w in enumerate(_TENS, 2)}
-        return (
-            [Number(Fraction(sum(values[w] for w in words)))] if values.keys() >= {*words} else []
-        )
+        known = _WORD_VALUES.keys() >= set(words)
+        return [Number(Fraction(sum(_WORD_VALUES[word] for word in words)))] if known else []
     if found["han"]:
-        return _han(found["han"])
+        return _han(found["han"].translate(_HAN_DIGITS))
+    if found["cycle"]:
+        whole_part, _, fixed = found["fixed"].partition(".")
+        cycle = Fraction(int(found["cycle"]), 10 ** len(found["cycle"]) - 1)
+        return [Number((int(f"0{whole_part}{fixed}") + cycle) / 10 ** len(fixed))]
     top, bottom = found["top"] or found["over"], found["bottom"] or found["under"]
     whole = int(found["whole"] or found["units"] or 0)
     return [
@@ -106,11 +108,12 @@ def _magnitudes(found: re.Match[str], language: str) -> list[Number]:
 
 
 def _decimals(digits: str, language: str) -> list[Number]:
-    marks = "[.,]" if writes_decimal_comma(language) else r"\."
+    decimal_comma = _DECIMAL_COMMA.match(language.lower())
+    marks = "[.,]" if decimal_comma else r"\."
     plain = re.fullmatch(rf"([0-9]*)(?:{marks}([0-9]*))?", digits)
     grouped = _GROUPED.fullmatch(digits)
     decimal = [_decimal(plain[1], plain[2] or "")] if plain else []
-    if not grouped or (plain and not writes_decimal_comma(language)):
+    if not grouped or (plain and not decimal_comma):
         return decimal
     # In German or Spanish a model may follow either custom, so "1.250" can be read both ways.
     whole = _decimal(re.sub("[^0-9]", "", grouped["whole"]), grouped["part"] or "")
@@ -124,10 +127,10 @@ def _decimal(whole: str, part: str) -> Number:
 
 
 def _han(text: str) -> list[Number]:
-    """Read digits mixed with Chinese or Japanese multipliers, as in 5万7500."""
+    """Read digits with Chinese or Japanese multipliers, as in 5万7500."""
     total = section = Fraction(0)
     for digits, mark in re.findall(r"([0-9.,]*) ?([^0-9., ]?)", text):
-        numbers = _decimals(digits, "") if digits else [Number(Fraction(0))]
+        numbers = _decimals(digits, "") if digits else [Number(Fraction(mark == "十"))]
         if not numbers:
             return []
         scale = _HAN_SCALES.get(mark, 1)

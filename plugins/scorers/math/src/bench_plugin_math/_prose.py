@@ -7,37 +7,50 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bench_plugin_math._notation import CURRENCY, FUNCTIONS, unify_characters
-from bench_plugin_math._numbers import SCALE_WORD, writes_decimal_comma
+from bench_plugin_math._numbers import NUMBER_WORD, SCALE_WORD
 
-# A dollar sign opens maths only if its partner hugs the content and no digit follows: not "$5 or $6".
+# The dollar signs of "$5 or $6" are money, and enclose no maths.
 MATHS = (
     r"\$\$(?s:.{1,600}?)\$\$|\\\[(?s:.{1,600}?)\\\]|\\\(.{1,600}?\\\)"
     r"|(?<!\\)\$(?![0-9][0-9,.]* [A-Za-z]{2})(?:[^$\n\\]|\\.){1,300}\$(?![0-9])"
 )
-_DIGITS = r"(?:[0-9]+(?:[.,][0-9]+|[{gaps}][0-9]{{3}}(?![0-9]))*|(?<![\w.])\.[0-9]+)"
+SENTENCE = re.compile(rf"(?:{MATHS}|[^\n.!?。।<]|[.!?](?![\s*]|$)|<(?![/|])){{1,700}}")
+_GROUP = r"\{(?:[^{}]|\{[^{}]{0,60}\}){1,60}\}"
 _ATOM = (
-    r"(?:\\[dt]?frac\{{(?:[^{{}}]|\{{[^{{}}]*\}}){{1,60}}\}}\{{(?:[^{{}}]|\{{[^{{}}]*\}}){{1,60}}\}}"
-    r"|(?:√|\\?sqrt)(?:[0-9]+|[({{][^(){{}}]{{1,40}}[)}}])|π|\\pi\b|[½⅓⅔¼¾]|{digits})"
+    rf"(?:\\[dt]?frac{_GROUP}{_GROUP}|(?:√|\\?sqrt)(?:[0-9]+|[({{][^(){{}}]{{1,40}}[)}}])"
+    r"|π|\\pi\b|[½⅓⅔¼¾]|(?<![\w.])\.[0-9]+"
+    r"|(?:[1-9][0-9]{0,2}(?:[ '][0-9]{3}(?![0-9/]|-[a-z]))++|[0-9]++)(?:[.,][0-9]++)*+)"
 )
-_VALUE = (
-    r"(?P<maths>{maths})|(?<![A-Za-z0-9_^])(?:(?<![A-Za-z0-9)%-])-(?:\\?[{currency}])?)?"
-    r"(?:[0-9]+ (?=[0-9]+/[0-9]))?{atom}"
-    r"(?:(?:/|:(?=[0-9])|\^-?|e[-+]?| ?(?:×|x|\*|\\times) ?(?=10(?:\^|[⁻⁰¹²³⁴-⁹]))| ?(?=[√π]|\\(?:sqrt|pi)))?{atom}"
-    r"|\^\{{-?[0-9]+\}}|[⁻⁰¹²³⁴-⁹]+| ?[百千万萬億亿]+| (?:{scale})\b| ?pi\b){{0,12}}(?: ?\\?%)?"
+_RAISED = "[⁻⁰¹²³⁴-⁹]"
+_OPERATOR = (
+    rf"/|:(?=[0-9])|\^-?|e[-+]?| ?(?:[×x*]|\\times) ?(?=10(?:\^|{_RAISED}))"
+    r"|[ *]?(?=[√π]|\\?sqrt|\\pi)"
+)
+_SUFFIX = rf"\^\{{-?[0-9]+\}}|{_RAISED}+| ?[百千万萬億亿]+| (?:{SCALE_WORD}|squared|cubed)\b| ?pi\b"
+_VALUE = re.compile(
+    rf"{MATHS}|(?<![A-Za-z0-9_^])(?:(?<![)%-])-(?:\\?[{CURRENCY}])?)?(?:[0-9]++ (?=[0-9]++/[0-9]))?"
+    rf"{_ATOM}(?:(?:{_OPERATOR})?{_ATOM}|{_SUFFIX}){{0,12}}(?: ?\\?%| ?[AaPp]\.?[Mm]\b)?"
 )
 _CIRCUMSTANCE = re.compile(
-    r"\b(?:in|after|for|over|per|every|each|within|during|across|among|between|from|on|out of|all"
+    r"\b(?:in|after|for|over|per|every|each|within|during|across|among|between|from|with|on"
+    r"|out of|all"
     r"|end of|(?:on|by) (?:day|week|month|year)|en|pour|après|nach|für|за|через|после)"
     rf"(?: (?:the|those|these|all|a|her|his|their|first|next|last))* [{CURRENCY}]?\Z",
     re.IGNORECASE,
 )
 _ORDINAL_OR_ADJECTIVE = re.compile(r"(?:st|nd|rd|th)\b|-[a-z]")
 _ALTERNATIVE = re.compile(
-    rf"(?: [a-z]+)?,? (?:or|and)(?: maybe| possibly| perhaps)? [{CURRENCY}]?|, "
+    rf"(?: [a-z]+)?,? (?:or|and)(?: maybe| possibly| perhaps)? (?:[a-z] ?= ?)?[{CURRENCY}]?|, "
 )
 _WORD = re.compile(
     rf"(?<![\\A-Za-z])(?!{FUNCTIONS}\b|or\b|and\b)[A-Za-z]{{2,}}|[^\x00-\u03ff\u2000-\u22ff]"
 )
+_DENIAL = re.compile(rf"(?:\bnot|n't) [*{CURRENCY}]{{0,3}}\Z")
+_EVASION = re.compile(r"\b(?:follows|below|unknown|unclear|cannot|not|sorry)\b", re.IGNORECASE)
+_EQUALS = re.compile(rf"(?:=|\bequals) ?[{CURRENCY}]?\Z")
+_IS = re.compile(rf"(?<!there )\b(?:is|are|be|was) [{CURRENCY}]?\Z")
+_MONEY = re.compile(rf"[{CURRENCY}]\Z")
+_LONE_VARIABLE = re.compile(r"(?:\$|\\\() ?\\?[A-Za-z_]+ ?(?:\$|\\\))")
 
 
 class Value(NamedTuple):
@@ -46,53 +59,46 @@ class Value(NamedTuple):
     end: int
 
 
-class Prose:
-    """Reads the sentences of a reply to one question."""
-
-    def __init__(self, question: str, language: str) -> None:
-        self._question = question
-        self._pattern = _PATTERNS[writes_decimal_comma(language)]
-
-    def values(self, text: str) -> list[Value]:
-        """Return the numbers and the formulas."""
-        return [Value(m[0], m.start(), m.end()) for m in self._pattern.finditer(text)]
-
-    def value_in(self, sentence: str, *, announced: bool) -> str | None:
-        """Return what a sentence gives as the result.
-
-        After "the answer is" a value that comes at once is the result. Otherwise it is the last
-        that is not an operand, an aside, a circumstance or one of the question's own figures.
-        """
-        if _is_formula(sentence):
-            return sentence
-        values = self.values(sentence)
-        if not values:
-            return None
-        values = _narrowed(values, lambda v: not _is_aside(sentence, v))
-        values = _narrowed(values, lambda v: not _is_operand(sentence, v))
-        if announced and not _WORD.search(sentence, 0, values[0].start):
-            return _with_alternatives(sentence, values[0], self.values(sentence))
-        for test in (
-            lambda v: sentence.count("**", 0, v.start) % 2 == 1,
-            lambda v: not re.fullmatch(r"(?:\$|\\\() ?\\?[A-Za-z_]+ ?(?:\$|\\\))", v.text),
-            lambda v: not _ORDINAL_OR_ADJECTIVE.match(sentence, v.end),
-            lambda v: not _CIRCUMSTANCE.search(sentence[max(v.start - 40, 0) : v.start]),
-        ):
-            values = _narrowed(values, test)
-        if len(values) > 1:
-            given = {_figure(v) for v in self.values(unify_characters(self._question[-4000:]))}
-            values = _narrowed(values, lambda v: _figure(v) not in given)
-        if len(values) > 1 and _ALTERNATIVE.fullmatch(sentence, values[-2].end, values[-1].start):
-            return _with_alternatives(sentence, values[-2], values)
-        return values[-1].text
+def values_in(text: str) -> list[Value]:
+    """Return the numbers and the formulas."""
+    return [Value(found[0], found.start(), found.end()) for found in _VALUE.finditer(text)]
 
 
-def _compiled(gaps: str) -> re.Pattern[str]:
-    atom = _ATOM.format(digits=_DIGITS.format(gaps=gaps))
-    return re.compile(_VALUE.format(maths=MATHS, atom=atom, currency=CURRENCY, scale=SCALE_WORD))
+def result_of(sentence: str, question: str, *, announced: bool) -> str | None:
+    """Return what a sentence gives as the result.
+
+    After "the answer is", a value that comes at once is the result. Otherwise it is the last that
+    is not an operand, an aside, a circumstance or one of the question's own figures.
+    """
+    if _is_formula(sentence):
+        return sentence
+    everything = [v for v in values_in(sentence) if not _DENIAL.search(_just_before(sentence, v))]
+    if not everything:
+        return None
+    values = _narrowed(everything, lambda v: not _is_aside(sentence, v))
+    values = _narrowed(values, lambda v: not _is_operand(sentence, v))
+    if announced and not _WORD.search(sentence, 0, values[0].start):
+        return _with_alternatives(sentence, values[0], everything)
+    values = _narrowed(values, lambda v: sentence.count("**", 0, v.start) % 2)
+    values = _narrowed(values, lambda v: not _LONE_VARIABLE.fullmatch(v.text))
+    values = _narrowed(values, lambda v: not _ORDINAL_OR_ADJECTIVE.match(sentence, v.end))
+    values = _narrowed(values, lambda v: not _CIRCUMSTANCE.search(_just_before(sentence, v)))
+    if len(values) == 1:
+        return values[0].text
+    given = {_figure(v) for v in values_in(unify_characters(question[-4000:]))}
+    first = len(values) - 1
+    while first and _offers_both(sentence, values[first - 1], values[first]):
+        first -= 1
+    if first < len(values) - 1 and any(_figure(v) not in given for v in values[first:]):
+        return _with_alternatives(sentence, values[first], values)
+    values = _narrowed(values, lambda v: _EQUALS.search(_just_before(sentence, v)))
+    values = _narrowed(values, lambda v: _figure(v) not in given)
+    values = _narrowed(values, lambda v: _IS.search(_just_before(sentence, v)))
+    return _narrowed(values, lambda v: _MONEY.search(_just_before(sentence, v)))[-1].text
 
 
-_PATTERNS = {False: _compiled("\u202f"), True: _compiled("\u202f '")}
+def _just_before(sentence: str, value: Value) -> str:
+    return sentence[max(value.start - 40, 0) : value.start]
 
 
 def _narrowed(values: list[Value], test: Callable[[Value], object]) -> list[Value]:
@@ -114,24 +120,35 @@ def _is_formula(sentence: str) -> bool:
 def _is_aside(sentence: str, value: Value) -> bool:
     before = re.sub(r"\\[()]", "", sentence[: value.start])
     return before.count("(") > before.count(")") or bool(
-        re.search(r"[^ ],? (?:because|since|which is|not) ", before[-80:])
+        re.search(r"[^ ],? (?:because|since|which is|in order to) ", before[-80:])
     )
 
 
 def _is_operand(sentence: str, value: Value) -> bool:
     """Whether it stands to the left of an equals sign, with only arithmetic in between."""
     ahead, equals, _ = sentence[value.end : value.end + 80].partition("=")
-    return bool(equals) and not re.search(r"[,;] |\b(?:so|and|because|since)\b", ahead)
+    return bool(equals) and not re.search(r"[,;] |\b(?:so|and|or|because|since)\b", ahead)
+
+
+def _offers_both(sentence: str, first: Value, second: Value) -> bool:
+    """Whether two values are alternatives, unlike "120 minutes, or 2 hours"."""
+    joint = _ALTERNATIVE.fullmatch(sentence, first.end, second.start)
+    return bool(joint and not re.match(r" (?!or |and )[a-z]|, or", joint[0]))
 
 
 def _with_alternatives(sentence: str, first: Value, values: list[Value]) -> str:
     """Keep "2 or 3" together: it may be a set of roots, and as a guess it must not pass for 2."""
     taken = [first]
     for value in values:
-        joint = value.start >= taken[-1].end and _ALTERNATIVE.fullmatch(
-            sentence, taken[-1].end, value.start
-        )
-        # "120 minutes, or 2 hours" says one thing twice.
-        if joint and not re.match(r" (?!or |and )[a-z]|, or", joint[0]):
+        if value.start >= taken[-1].end and _offers_both(sentence, taken[-1], value):
             taken.append(value)
     return ", ".join(value.text for value in taken)
+
+
+def in_words(sentence: str) -> str | None:
+    """Return an answer without digits, such as "five" or a name."""
+    words = sentence.strip(" *_.")
+    if number := re.match(NUMBER_WORD, words, re.IGNORECASE):
+        return words if len(words.split()) <= 4 else number[0]
+    short = re.fullmatch(r"\(?[^\W\d_]{1,20}\)?(?: [^\W\d_]{1,20})?", words)
+    return words if short and not _EVASION.search(words) else None

@@ -10,6 +10,7 @@ from bench.plugin import (
     Aggregate,
     Attempt,
     BenchError,
+    Response,
     Sample,
     Score,
     Scorer,
@@ -18,7 +19,7 @@ from bench.plugin import (
     as_text,
 )
 from bench_plugin_math._references import gold_of, likeness_to_maths
-from bench_plugin_text import excerpt, require_text_references
+from bench_plugin_text import excerpt, require_text_references, why_empty
 
 
 @attrs.frozen
@@ -26,7 +27,7 @@ class Math(Scorer):
     """Passes a reply whose final answer has the reference's value."""
 
     timeout: float = attrs.field(
-        default=10.0, validator=[attrs.validators.gt(0), attrs.validators.le(3600)]
+        default=10.0, eq=False, validator=[attrs.validators.gt(0), attrs.validators.le(3600)]
     )
     """Seconds for the symbolic comparison of one answer."""
 
@@ -42,8 +43,8 @@ class Math(Scorer):
         for gold in map(gold_of, sample.references):
             if "\n" in gold and "\\begin" not in gold and len(gold.split()) > 12:
                 raise BenchError(
-                    f"expected_output is a worked solution with no marked answer: {excerpt(gold, 60)!r}",
-                    remedy="Give the answer alone, put it in \\boxed{}, or end with '#### ' and it.",
+                    f"expected_output is a solution with no marked answer: {excerpt(gold, 60)!r}",
+                    remedy="Give the answer alone, in \\boxed{}, or last after '####'.",
                 )
 
     def default_prompt(self, sample: Sample) -> str:
@@ -55,15 +56,12 @@ class Math(Scorer):
     def score(self, attempt: Attempt) -> Score:
         from bench_plugin_math._equivalence import compare
         from bench_plugin_math._extract import final_answer
-        from bench_plugin_math._prose import Prose
 
         sample, reply = attempt.sample, attempt.reply
         language = as_text(sample.extra.get("language") or "")
-        prose = Prose(as_text(sample.input), language)
-        answer = final_answer(reply.text, prose, truncated=reply.truncated)
+        answer = final_answer(reply.text, as_text(sample.input), truncated=reply.truncated)
         if answer is None:
-            why = "was cut off before it stated one" if reply.truncated else "holds none"
-            return Score(False, f"no answer: the reply {why}", no_answer=True)
+            return Score(False, _why_no_answer(reply), no_answer=True)
         shown = f"{excerpt(answer.text, 80)} ({answer.how})"
         misses, timed_out = [], False
         for gold in map(gold_of, sample.references):
@@ -88,3 +86,9 @@ class Math(Scorer):
             "and count as wrong. To allow longer, rescore with --scorer-option timeout=SECONDS."
         )
         return Aggregate(notes=[note])
+
+
+def _why_no_answer(reply: Response) -> str:
+    if reply.truncated or not reply.text.strip():
+        return why_empty(reply)
+    return "the reply holds no box, no stated answer and no number"

@@ -36,7 +36,9 @@ def _equal(gold_text: str, answer_text: str) -> bool:
         return False
     if isinstance(gold, sympy.MatrixBase) != isinstance(answer, sympy.MatrixBase):
         gold, answer = _as_tuple(gold), _as_tuple(answer)
-    # The default of 6 places would make all tiny numbers equal.
+    # math-verify takes any two tiny values for equal, but not their ratio for 1.
+    if _is_tiny(gold) and _is_tiny(answer) and gold.evalf() != 0:
+        gold, answer = sympy.Integer(1), sympy.simplify(answer / gold)
     if verify(gold, answer, float_rounding=14, allow_set_relation_comp=True, timeout_seconds=None):
         return True
     return _is_rounding(answer_text, gold) or _is_rounding(gold_text, answer)
@@ -60,6 +62,13 @@ def _bases_differ(gold: str, answer: str) -> bool:
     """math-verify drops the subscript of a numeral such as `21_3`."""
     a, b = (re.findall(r"[0-9]_\{?([0-9]+)", text) for text in (gold, answer))
     return bool(a and b) and a != b
+
+
+def _is_tiny(value: Any) -> bool:
+    if not isinstance(value, sympy.Expr) or not value.is_number:
+        return False
+    size = abs(value.evalf())
+    return bool(size.is_Number and size.is_finite and size < 1e-9)
 
 
 def _as_tuple(value: Any) -> Any:

@@ -11,17 +11,20 @@ from bench_plugin_multiple_choice._reply import Choice, Reply
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _TICK = re.compile(r"[✅✔✓]|[(:–—.-] ?(?:this is )?correct(?: answer)?(?:[.!),]|$)", re.IGNORECASE)
 _MENTION = re.compile(
-    rf"(?<![A-Za-z0-9(°'/-])(?:{OPTION_WORD}:? ?)?[(\[\"]?[A-Z](?![A-Za-z0-9])|(?<!\S)\([a-z]\)"
+    rf"(?<![^\s:,\"→\u0e00-\uffff])(?:(?:{OPTION_WORD}:? ?)?[(\[\"]{{0,2}}[A-Z](?![A-Za-z0-9])"
+    r"|\([a-z]\))"
 )
 _LEADS_TO_LABEL = re.compile(
-    r"(?:\b(?:is|be|it's|so|therefore|thus|hence|with),?|[:→]|^) ?\Z", re.IGNORECASE
+    r"(?:\b(?:is|be|it's|so|therefore|thus|hence),?|[:→]|^) ?\Z", re.IGNORECASE
 )
 _DOUBT = re.compile(
     r"\b(?:not|never|neither|nor|cannot|unable|unlike|except|eliminat\w+|rul(?:e|ed|ing) out|if"
-    r"|whether|incorrect|wrong|consider|sorry|apologi[sz]e|depends|an ai|no (?:way|idea|opinion))\b"
+    r"|whether|incorrect|wrong|consider|let's|let me|sorry|apologi[sz]e|depends|an ai|no "
+    r"(?:way|idea|opinion))\b"
     r"|n't\b|\?|不是",
     re.IGNORECASE,
 )
+_DECLINES = re.compile(r"\b(?:sorry|apologi[sz]e|cannot|can't|unable|an AI)\b", re.IGNORECASE)
 _SENTENCES = re.compile(r"(?<=[.!?]) (?=[A-Z])|(?<=。)|\n")
 _CONCLUSION = re.compile(
     r"(?:therefore|thus|hence|so|in (?:conclusion|summary))\b|因此|所以", re.IGNORECASE
@@ -44,7 +47,7 @@ def implied_choice(reply: Reply) -> Choice | None:
 
 def _on_own_line(reply: Reply) -> Iterable[str]:
     lines = [x for x in reply.lines if not x.listed and not reply.rejects(x.named)]
-    if any(reply.options.another_follows(reply.text, x.named) for x in lines):
+    if any(reply.options.alternative_to(reply.text, x.named) for x in lines):
         return []
     closing = [x for x in lines[-1:] if "\n" not in reply.text[x.start :]]
     # A bare "A:" stands for "Answer:".
@@ -74,22 +77,30 @@ def _in_bold(reply: Reply) -> Iterable[str]:
 
 
 def _mentioned(reply: Reply) -> Iterable[str]:
-    """Labels in running text, less those that are named only to be ruled out."""
+    """Labels in running text, less those that are named only to be ruled out.
+
+    One must be in the first or the last sentence: amid the working, a letter is often a variable.
+    """
     text, end = reply.text, 0
+    letters, prominent = [], False
     for found in _MENTION.finditer(text):
         named = reply.options.named_at(text, found.start()) if found.start() >= end else None
         if not named or named.by_text:
             continue
         end = named.end
         before = reply.sentence_before(found.start())
-        if reply.options.another_follows(text, named):
-            yield from reply.options.letters
+        if reply.options.alternative_to(text, named):
+            return []
         stops = re.match(r"[.!。,]| ?\(|$| because| since", text[end : end + 9])
-        if not (named.marked or (stops and _LEADS_TO_LABEL.search(before))):
+        closes_bracket = len(found[0]) == 1 and before.count("(") > before.count(")")
+        if closes_bracket or not (named.marked or (stops and _LEADS_TO_LABEL.search(before))):
             continue
         clause = re.split(r"[,;]| but ", before)[-1]
         if not (_DOUBT.search(clause) or reply.rejects(named) or text[end : end + 1] == "?"):
-            yield named.letter
+            letters.append(named.letter)
+            last = end + len(reply.sentence_after(end)) >= len(text) - 1
+            prominent |= last or len(before) == found.start()
+    return letters if prominent else []
 
 
 def _quoted(reply: Reply) -> Iterable[str]:
@@ -105,10 +116,10 @@ def _quoted(reply: Reply) -> Iterable[str]:
         return [] if alone else [named.letter]
     if _CONCLUSION.match(last) or len(sentences) == 1:
         return _asserted(reply, last)
-    if len(reply.options.quoted_in(reply.text)) == 1:
+    # A reply that opens by declining may use an option's words in passing.
+    if len(reply.options.quoted_in(reply.text)) == 1 and not _DECLINES.search(sentences[0]):
         return _asserted(reply, sentences[0]) or _asserted(reply, last)
-    named = reply.options.named_at(sentences[0], 0)
-    return [named.letter] if named and named.end >= len(sentences[0]) - 1 else []
+    return []
 
 
 def _asserted(reply: Reply, sentence: str) -> list[str]:

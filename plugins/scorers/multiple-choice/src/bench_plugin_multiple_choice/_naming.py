@@ -9,6 +9,8 @@ from functools import cached_property
 from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
+from bench_plugin_text import contains_words
+
 BOX = "\ue000"
 """Stands where a box or an answer tag opened."""
 
@@ -17,6 +19,7 @@ _MARKUP = re.compile(
     r"\\(?:(?:text|math)(?:bf|rm|it|sf|tt|normal)?|boldsymbol|mbox|displaystyle|left|right)\b"
     r"|\\[()\[\]!]|\\?[{}$]|[*`]|(?<!\w)_{1,3}|_{1,3}(?!\w)|</?(?:b|i|u|em|strong)>"
 )
+_SET_APART = re.compile(r"(\\boxed\{(?:\\\w{2,8}\{)?|\*\*)([A-Z])(?=\}|\*\* \w)")
 _SPACES = re.compile(r"(?:[^\S\n]|\\[ ,;:]|\\q?quad\b)+")
 _BREAKS = re.compile(r"</(?:final_)?answer>|<br ?/?>|<\|\w{1,20}\|>|</s>", re.IGNORECASE)
 _LOOKALIKES = {"“": '"', "”": '"', "’": "'", "‘": "'", "−": "-", "【": "[", "】": "]"}
@@ -27,15 +30,17 @@ OPTION_WORD = (
 )
 _LEAD = re.compile(rf"[\s:=\"'«「『#>→✅✔✓👉\ufe0f{BOX}]{{0,40}}(?:[-–—•] )?")
 _LABEL = re.compile(
-    rf"(?P<word>(?:(?i:the|la|el|le|die|a) |l')?{OPTION_WORD}:? ?)?(?P<open>[(\[<\"'] ?)?"
+    rf"(?P<word>(?:(?i:the|la|el|le|die|a) |l')?{OPTION_WORD}:? ?)?(?:la )?(?:[(\[<\"']{{1,2}} ?)?"
     r"(?P<letter>[A-Za-z])(?![A-Za-zÀ-ɏ0-9_+#=^]|['-][A-Za-z0-9]|\.[a-z]\b|\([a-z0-9])"
-    r"(?P<close> ?[)\]]|[>\"'](?!\w))?"
+    r"(?P<close> ?[)\]]{1,2}|[>\"'](?!\w))?"
 )
 _CLAUSE_END = re.compile(
     r" ?(?:$|[\n!?;:()\"\]。、」—–]|[.,](?!\d)|- |[^\x00-\u024f]"
     r"|(?:because|since|as|which|and|or|but|given|based|due|with|for|is|was|so|here|over|seems"
     r"|appears|would|fits|matches)\b)"
 )
+_PRONOUN = re.compile(r"[Ii](?: was| would|, for| for| and I)\b")
+_GOES_ON = re.compile(r"[A-Za-zÀ-ԯ0-9]|[.,/^][0-9]")
 _SEPARATOR = re.compile(r"[ .:,)(\"'–—-]{0,6}")
 _JOINT = re.compile(
     r"[ \")]{0,3}(?:[,/&、]|,? ?\(?(?i:or|and|and/or|ou|oder|und|или|и|或者?|和|または))"
@@ -50,6 +55,8 @@ def plain(text: str) -> str:
     if not text.isascii():
         for fancy, simple in _LOOKALIKES.items():
             text = text.replace(fancy, simple)
+    # Brackets keep a bold or boxed "A" from reading as the article once its dress is gone.
+    text = _SET_APART.sub(r"\1(\2)", text)
     text = _BREAKS.sub("\n", _BOXES.sub(BOX, text)).replace("\\dfrac", "\\frac").replace("}{", "/")
     return _SPACES.sub(" ", _MARKUP.sub("", text)).strip()
 
@@ -89,31 +96,26 @@ class Options:
             return worded if worded.end > label.end else label
         return label or worded
 
-    def another_follows(self, text: str, named: Named) -> bool:
-        """Tell "B or C", which chooses nothing, from "B, and C is wrong"."""
+    def alternative_to(self, text: str, named: Named) -> Named | None:
+        """Find the C of "B or C", which chooses nothing, but not that of "B, and C is wrong"."""
         joint = _JOINT.match(text, named.end)
-        other = joint and self.named_at(text, joint.end())
-        if not joint or not other or other.letter == named.letter:
-            return False
-        if other.by_text and not named.by_text:
-            return False
-        return "or" in joint[0] or not _OWN_CLAUSE.match(text, other.end)
+        if not joint:
+            return None
+        other = self.named_at(text, joint.end())
+        if not other or other.letter == named.letter or (other.by_text and not named.by_text):
+            return None
+        return other if "or" in joint[0] or not _OWN_CLAUSE.match(text, other.end) else None
 
     def quoted_in(self, text: str) -> list[Named]:
         """Find the options whose words occur, other than inside a longer option's."""
-        lowered = text.lower()
         found = []
         for letter, words in sorted(self._texts.items(), key=lambda item: -len(item[1])):
-            haystack, needle = (
-                (text, words) if self._case_matters(words) else (lowered, words.lower())
-            )
-            at = haystack.rfind(needle)
-            while at >= 0 and not _stands_alone(haystack, at, at + len(needle)):
-                at = haystack.rfind(needle, 0, at + len(needle) - 1)
-            if at >= 0:
-                found.append(Named(letter, at + len(needle), by_text=True))
-                blank = "\0" * len(needle)
-                text, lowered = text.replace(words, blank), lowered.replace(needle, blank)
+            flags = re.NOFLAG if self._case_matters(words) else re.IGNORECASE
+            pattern = re.compile(re.escape(words), flags)
+            ends = [occurrence.end() for occurrence in pattern.finditer(text)]
+            if ends and contains_words(text, words):
+                found.append(Named(letter, ends[-1], by_text=True))
+                text = pattern.sub("\0" * len(words), text)
         return found
 
     def _case_matters(self, words: str) -> bool:
@@ -127,11 +129,12 @@ class Options:
         end = label.end()
         if own_end := self._own_text_end(letter, text, end):
             return Named(letter, own_end, marked=True)
-        marked = bool(label["close"] or (label["word"] and label["letter"].isupper()))
+        called_option = label["word"] and ":" not in label["word"] and label["letter"].isupper()
+        marked = bool(label["close"] or called_option)
         could_be_word = letter in "AI" or label["letter"].islower()
         if could_be_word and not marked:
             follows = _CLAUSE_END.match(text, end)
-            if not follows or (letter == "I" and follows[0].strip() in ("was", "would")):
+            if not follows or _PRONOUN.match(text, label.start("letter")):
                 return None
         return Named(letter, end, marked=marked)
 
@@ -142,7 +145,7 @@ class Options:
             return None
         for start in range(gap.end(), label_end - 1, -1):
             end = start + len(words)
-            if text[start:end].lower() == words.lower() and _stands_alone(text, start, end):
+            if text[start:end].lower() == words.lower() and not _GOES_ON.match(text, end):
                 return end
         return None
 
@@ -155,25 +158,6 @@ class Options:
         if not matching:
             return None
         length, _, letter = max(matching, key=lambda match: match[:2])
-        whole = _stands_alone(text, start, start + length)
-        if whole and _CLAUSE_END.match(text, start + length):
+        if _CLAUSE_END.match(text, start + length) and not _GOES_ON.match(text, start + length):
             return Named(letter, start + length, by_text=True)
         return None
-
-
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    """Whether `text[start:end]` is no part of a longer word or number."""
-    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-    first, last = text[start : start + 1], text[end - 1 : end]
-    if first.isdigit() and re.search(r"(?:\d[.,/^]|[-.])\Z", before):
-        return False
-    if last.isdigit() and re.match(r"[.,/^]\d", after):
-        return False
-    return not (_glued(before[-1:], first) or _glued(last, after[:1]))
-
-
-def _glued(left: str, right: str) -> bool:
-    # Scripts from Thai onwards may be written without spaces.
-    return (
-        left.isalnum() and (right.isalnum() or right in ("+", "#")) and max(left, right) < "\u0e00"
-    )

@@ -23,6 +23,11 @@ _REJECTION = re.compile(
     r"|does(?: not|n't)|incorrect|wrong)\b|\)? ?(?:不|错误|❌|✗)",
     re.IGNORECASE,
 )
+_CALLED_WRONG = re.compile(
+    r" (?:is|are|was|would be|seems)(?: \w{2,12}ly| also)?(?: (?:incorrect|wrong|out|ruled out"
+    r"|unlikely|tempting)|(?: not|n't) (?:correct|right|it|the answer))\b|项?(?:不对|不正确|错误)"
+)
+_SECOND_LABEL = re.compile(r"[^\n.]{0,200}? \(?B[.)] ")
 _SENTENCE_END = re.compile(r"[.!?] |[\n。]")
 
 
@@ -52,12 +57,16 @@ class Reply:
             if (named := self.options.named_at(self.text, line.start("label")))
             and not named.by_text
         ]
-        listed = set()
+        listed = {start for start, named in found if self._runs_on(named)}
         for (start, named), (next_start, next_named) in pairwise(found):
             between = self.text[max(named.end, next_start - 80) : next_start]
             if named.letter < next_named.letter and not _TURNS_TO_THE_REST.search(between):
                 listed |= {start, next_start}
         return [Line(start, named, start in listed) for start, named in found]
+
+    def _runs_on(self, named: Named) -> bool:
+        """Whether the options are recited on one line, as in "A. red B. blue"."""
+        return named.letter == "A" and bool(_SECOND_LABEL.match(self.text, named.end))
 
     @cached_property
     def _listed_starts(self) -> set[int]:
@@ -69,7 +78,11 @@ class Reply:
         gap = ahead[: len(ahead) - len(ahead.lstrip(" :\n"))]
         return "\n" in gap and position + gap.rindex("\n") + 1 in self._listed_starts
 
+    def calls_wrong(self, named: Named) -> bool:
+        return bool(_CALLED_WRONG.match(self.text, named.end))
+
     def rejects(self, named: Named) -> bool:
+        """Whether any denial follows. After a stated choice that may be its justification."""
         return bool(_REJECTION.match(self.text, named.end))
 
     def sentence_before(self, position: int) -> str:

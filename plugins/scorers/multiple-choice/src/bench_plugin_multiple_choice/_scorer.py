@@ -14,6 +14,7 @@ from bench.plugin import (
     BenchError,
     Corpus,
     Sample,
+    SampleError,
     Score,
     Scorer,
     ScorerTraits,
@@ -28,6 +29,7 @@ from bench_plugin_multiple_choice._options import (
     letters_with_text,
     options_of,
 )
+from bench_plugin_text import require_text_references
 
 
 @attrs.frozen
@@ -77,6 +79,7 @@ class MultipleChoice(Scorer):
                 "acc_norm needs the log-probability of each option.",
                 remedy="Pass --method loglikelihood, or --scorer-option metric=accuracy.",
             )
+        require_text_references(sample)
         self._expected(sample)
 
     def default_prompt(self, sample: Sample) -> str:
@@ -101,12 +104,14 @@ class MultipleChoice(Scorer):
                 letter, how = picks["acc_norm"], "likeliest for its length"
             else:
                 letter, how = picks["acc"], "likeliest"
+        elif self.metric == "acc_norm":
+            raise SampleError("acc_norm needs log-probabilities: pass --method loglikelihood")
         else:
             from bench_plugin_multiple_choice._extract import final_choice
 
-            letter, how = final_choice(reply.text, options, truncated=reply.truncated)
+            letter, how = final_choice(reply, options)
         if letter is None:
-            return Score(False, f"no choice: {how}", no_answer=True)
+            return Score(False, how, no_answer=True)
         right = letter in expected
         return Score(
             right,

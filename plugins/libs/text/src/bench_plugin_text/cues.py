@@ -26,9 +26,11 @@ ANSWER_LINK = (
 """What joins that noun to the answer itself: "is", a colon, and their like."""
 
 CHANGE_OF_MIND = (
-    r"\b(?:wait|actually|oops|sorry|correction|mistake|scratch that|on (?:second thought|reflection)"
-    r"|reconsider\w{0,5}|i meant?|i was wrong|chang(?:e|ed|ing) my|instead)\b|等等|不对|更正"
+    r"\b(?:wait|oops|sorry|actually)[,.!:…—]|\b(?:correction|(?:my|made an?) (?:mistake|error)"
+    r"|scratch that|on (?:second thoughts?|reflection)|reconsider(?:ing)?|i meant?|i was wrong"
+    r"|chang(?:e|ed|ing) my)\b|等等|不对|更正"
 )
+"""What a reply says before it replaces an earlier answer."""
 
 _NEXT_QUESTION = r"\n[ #*]{0,6}\[?(?:Question|Q|Problem)(?: \d{1,3})?[*\]]{0,2}:"
 

@@ -1,0 +1,34 @@
+import re
+
+import pytest
+
+from bench_plugin_text.cues import (
+    ANSWER_LINK,
+    ANSWER_WORD,
+    CHANGE_OF_MIND,
+    before_further_questions,
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "announces"),
+    [
+        ("The answer is 4", True),
+        ("Réponse : 4", True),
+        ("答案是4", True),
+        ("She answered: 4", False),
+        ("The answer isn't 4", False),
+    ],
+)
+def test_an_announcement_is_the_noun_and_its_link(text, announces):
+    assert bool(re.search(ANSWER_WORD + ANSWER_LINK, text, re.IGNORECASE)) is announces
+
+
+def test_an_adverb_in_passing_is_no_change_of_mind():
+    assert re.search(CHANGE_OF_MIND, "Actually, it is 5", re.IGNORECASE)
+    assert not re.search(CHANGE_OF_MIND, "They actually wait 5 days", re.IGNORECASE)
+
+
+def test_the_text_before_an_invented_question_comes_first():
+    reply = "It is 4.\n\nQuestion: And 3 + 3?\nAnswer: 6"
+    assert list(before_further_questions(reply)) == ["It is 4.\n", reply]
