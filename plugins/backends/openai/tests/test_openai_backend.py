@@ -214,6 +214,7 @@ def test_loglikelihood_sums_the_continuation_alone():
         {"echo": False},
         {"reply": FakeReply(body={"choices": [{"text": "x", "logprobs": {"content": [{}]}}]})},
         {"reply": FakeReply("echo is not supported", status=400)},
+        {"reply": FakeReply("prompt must be a string.", status=400)},
         {"reply": FakeReply("Not Found", status=404)},
     ],
 )

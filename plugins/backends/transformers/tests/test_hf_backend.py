@@ -175,6 +175,12 @@ def test_running_out_of_memory_halves_the_batch(tiny, connect, on_input, torch):
     assert max(heights) == 2
 
 
+def test_long_prompts_make_small_batches(tiny, connect, passes):
+    replies = connect(tiny())(*(chat(f"{n:02}" + "x" * 900) for n in range(12)))
+    assert [reply.output_tokens for reply in replies] == [1] * 12
+    assert 1 < max(map(len, passes)) < 10
+
+
 def test_cancelling_stops_the_model_and_leaves_it_usable(tiny, connect, on_input):
     ask = connect(tiny())
     expected = ask(chat("Hi", max_tokens=5))

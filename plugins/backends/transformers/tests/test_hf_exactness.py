@@ -1,6 +1,7 @@
 """Sharing, batching and dropping rows must change nothing."""
 
 import random
+import re
 
 import pytest
 
@@ -154,5 +155,6 @@ def test_a_real_model_answers_as_plain_passes_do_and_drops_finished_rows(real, r
     heights = [len(tokens) for tokens in passes]
     assert [(r.text, r.output_tokens) for r in replies] == list(map(reference.answer, requests))
     assert "Paris" in replies[2].text
+    assert re.fullmatch("[0-9a-f]{40}", replies[0].sent["revision"])
     assert (replies[1].truncated, replies[2].truncated) == (True, False)
     assert sum(heights[1:]) == sum(reply.output_tokens for reply in replies)

@@ -12,7 +12,12 @@ import torch
 from bench.plugin import Request, Response, SampleError
 from bench_plugin_transformers._generation import Generator
 from bench_plugin_transformers._likelihood import Weigher
-from bench_plugin_transformers._loading import is_out_of_memory, load_model, load_tokenizer
+from bench_plugin_transformers._loading import (
+    commit_of,
+    is_out_of_memory,
+    load_model,
+    load_tokenizer,
+)
 from bench_plugin_transformers._model import Model
 from bench_plugin_transformers._prompts import Prompter
 
@@ -27,7 +32,7 @@ class Engine:
 
     def __init__(self, options: HuggingFace) -> None:
         tokenizer = load_tokenizer(options)
-        self._model = Model(load_model(options))
+        self._model = Model(load_model(options), commit_of(options))
         prompter = Prompter(tokenizer, use_template=options.chat_template)
         self._generate = Generator(self._model, tokenizer, prompter).generate
         self._weigh = Weigher(self._model, tokenizer).weigh

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -17,6 +17,8 @@ from bench_plugin_transformers._replies import Reader
 DEFAULT_MAX_TOKENS = 512
 # A shorter prefix saves less than its own pass costs.
 _SHORTEST_PREFIX = 8
+# Prompt tokens in a batch. Out of main memory, a process is often killed and not told.
+_HOST_TOKENS = 8192
 
 
 @attrs.define(eq=False)
@@ -58,10 +60,19 @@ class Generator:
                 fits = roomy and (long or length + limit <= self._rescaled_after)
                 batches.setdefault(-long if fits else length, []).append(row)
         for batch in batches.values():
-            self._complete(batch, sampling)
+            for part in self._affordable(batch):
+                self._complete(part, sampling)
         sent = {**self._model.settings, "temperature": 0, "max_tokens": limit, **sampling}
         sent.update(requests[0].extra_body)
         return [self._reply(row, sent) if isinstance(row, _Row) else row for row in rows]
+
+    def _affordable(self, rows: list[_Row]) -> Iterator[list[_Row]]:
+        rows = sorted(rows, key=lambda row: len(row.prompt.tokens), reverse=True)
+        on_cuda = self._model.device.type == "cuda"
+        while rows:
+            count = len(rows) if on_cuda else max(1, _HOST_TOKENS // len(rows[0].prompt.tokens))
+            yield rows[:count]
+            rows = rows[count:]
 
     def _row(self, request: Request, limit: int) -> _Row | SampleError:
         try:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 import transformers
 from huggingface_hub import errors as hub_errors
+from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from bench.plugin import BenchError
@@ -50,6 +51,14 @@ def load_model(options: HuggingFace) -> Any:
         )
     speed_up(model)
     return model.eval()
+
+
+def commit_of(options: HuggingFace) -> str | None:
+    """Return the commit of a downloaded model, which names its folder in the Hub's cache."""
+    if Path(options.model).expanduser().is_dir():
+        return None
+    config = try_to_load_from_cache(options.model, "config.json", revision=options.revision)
+    return Path(config).parent.name if isinstance(config, str) else None
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -37,14 +37,14 @@ def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
 class Model:
     """A network, with the keys and values of the last sequence that it read."""
 
-    def __init__(self, network: Any) -> None:
+    def __init__(self, network: Any, commit: str | None) -> None:
         self.network, self.device = network, network.device
         self.abandoned = threading.Event()
         self.settings = {
             "device": self.device.type,
             "dtype": str(network.dtype).removeprefix("torch."),
         }
-        if commit := getattr(network.config, "_commit_hash", None):
+        if commit:
             self.settings["revision"] = commit
         config = network.config.get_text_config()
         windows = (getattr(config, name, None) for name in _WINDOW_NAMES)
@@ -61,9 +61,8 @@ class Model:
         self._picks_logits = "logits_to_keep" in accepted
         self.forget()
         for module in network.modules():
-            if isinstance(module, torch.nn.ModuleList):
-                for layer in module:
-                    layer.register_forward_pre_hook(self._give_up_if_abandoned)
+            if any(weights.dim() > 1 for weights in module.parameters(recurse=False)):
+                module.register_forward_pre_hook(self._give_up_if_abandoned)
 
     def _give_up_if_abandoned(self, *_: object) -> None:
         if self.abandoned.is_set():

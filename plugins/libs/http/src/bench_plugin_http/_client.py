@@ -57,13 +57,13 @@ class Client:
         extra_body: Mapping[str, Any],
         assumed: Collection[str] = (),
         headers: Mapping[str, str] | None = None,
-        if_unsupported: str = "Check --base-url, and the backend named in --model.",
+        if_unsupported: str = "",
     ) -> Reply:
         """Send `prompt` (the model and its input) with `parameters`, less those that are refused.
 
         `assumed` names the parameters that the user did not set. `extra_body` overrides
-        `parameters`, and a null in it leaves one out. `if_unsupported` is the remedy for a server
-        that lacks the call.
+        `parameters`, and a null in it leaves one out. For a call that few servers offer, give
+        the remedy `if_unsupported`: unless one has worked, any refusal then stops the run.
         """
         if extra_body:
             _check(extra_body, prompt)
@@ -86,7 +86,10 @@ class Client:
                 if_unsupported=if_unsupported,
             )
             if retry is None:
-                raise SampleError(f"The server refused the request ({outcome}).")
+                message = f"The server refused the request ({outcome})."
+                if if_unsupported and not self._proven:
+                    raise BenchError(message, remedy=if_unsupported)
+                raise SampleError(message)
             changes = retry
         self._proven = True
         if not changes:

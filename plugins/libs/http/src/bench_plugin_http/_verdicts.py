@@ -79,7 +79,7 @@ def about_the_setup(
         what = "cannot call tools with this model"
         remedy = "Choose a model that can, or start the server with tool calling on."
     elif is_wrong_path(failure) or status == 501:
-        what, remedy = "does not offer this API", if_unsupported
+        what, remedy = "does not offer this API", if_unsupported or "Check --base-url and --model."
     else:
         return None
     return BenchError(f"{endpoint} {what} ({failure}).", remedy=remedy)
