@@ -88,6 +88,12 @@ def test_json_in_a_cell_is_decoded_and_its_text_is_kept(load):
     assert list(row.texts.values()) == cells[:3]
 
 
+def test_a_list_in_pythons_notation_stays_text_and_is_pointed_out(load):
+    source = load(saved([["input", "answers"], ["Why?", "['a', 'b']"]]))
+    assert values(source) == [{"input": "Why?", "answers": "['a', 'b']"}]
+    assert source.notes[0].startswith("a.csv:2: the column 'answers' is in Python's notation")
+
+
 def test_a_blank_cell_is_absent_but_known_to_be_blank(load):
     assert list(load("input,output\nWhy?, \n").rows) == [Row({"input": "Why?"}, 2, {"output": ""})]
 
@@ -106,6 +112,12 @@ def test_a_bad_line_is_reported_and_the_rest_is_read(load, line, said):
     assert problem.startswith("a.csv:3: ")
     assert said in problem
     assert rest == [{"question": "c", "answer": "d"}, {"question": "e", "answer": "f"}]
+
+
+def test_a_file_in_which_every_line_leaves_a_quote_open_is_given_up_on(load):
+    problems = values(load("question,answer\n" + 'a","b\n' * 500))
+    assert 0 < len(problems) < 10
+    assert problems[0].startswith("a.csv:2: a cell opens with a double quote")
 
 
 def test_two_columns_of_one_name_are_refused(load):

@@ -28,9 +28,10 @@ def load(tmp_path):
         {"result": {"items": ROWS}},
         {"question": ["a?", "b?"], "answer": ["x", "y"]},
         {"question": {"0": "a?", "1": "b?"}, "answer": {"0": "x", "1": "y"}},
+        {"columns": ["question", "answer"], "index": [0, 1], "data": [["a?", "x"], ["b?", "y"]]},
         "\n".join(map(json.dumps, ROWS)),
     ],
-    ids=["list", "wrapped", "cases", "nested", "columns", "pandas", "lines"],
+    ids=["list", "wrapped", "cases", "nested", "columns", "pandas", "split", "lines"],
 )
 def test_rows_are_found_in_the_usual_arrangements(load, content):
     assert [row.values for row in load(content)] == ROWS

@@ -33,6 +33,11 @@ def test_text_is_the_same_however_it_was_saved(saved, encoding, newline, pack):
     assert head(file).startswith("question\n")
 
 
+def test_a_code_fence_round_the_data_is_blanked_and_one_inside_it_is_kept(saved):
+    assert text_of(saved(b'```csv\r\nq\r\n"a\r\n```\r\n"\r\n```\r\n')) == '\nq\n"a\n```\n"\n'
+    assert text_of(saved(b"prompt: |\n```\n")) == "prompt: |\n```\n"
+
+
 def test_an_accent_far_down_the_file_decides_the_encoding_and_is_noted(saved):
     file = saved(b"plain\n" * 100_000 + b"caf\xe9\n")
     assert text_of(file).endswith("café\n")

@@ -19,6 +19,13 @@ def test_a_case_overrides_the_defaults_setting_by_setting():
     ]
 
 
+@pytest.mark.parametrize("tokens", ["50", "50.0", "'50'"])
+def test_settings_may_be_quoted_or_have_a_decimal_point(tokens):
+    text = "name: s\ntest_cases: [{id: a, prompt: p}]\n"
+    text += f"defaults: {{top_p: '0.5', max_tokens: {tokens}}}"
+    assert parse_suite(text).defaults == Config(top_p=0.5, max_tokens=50)
+
+
 def test_text_fields_stay_as_typed():
     suite = parse_suite(
         "name: 2024\nversion: 1.10\ntest_cases:\n- id: 007\n  prompt: '{{a}} {{b}} {{c}}'\n"

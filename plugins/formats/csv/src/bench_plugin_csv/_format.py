@@ -26,7 +26,9 @@ class CsvLoader(Loader):
 
     def claim(self, file: SourceFile) -> float:
         start = head(file)
-        if not start.strip() or start.lstrip().startswith(('{"', "{\n", "[{", "[\n")):
+        # JSON is full of commas too, and a broken first line must not make it a table.
+        is_json = start.lstrip().startswith(("{", "[{", "[\n"))
+        if not start.strip() or is_json or start.count('\n{"') > start.count("\n") / 3:
             return 0.0
         from bench_plugin_csv._dialect import likeness
 

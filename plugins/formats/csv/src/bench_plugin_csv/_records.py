@@ -33,14 +33,17 @@ class _Feed:
         self.lines, self.name = iter(lines), name
         self.waiting: deque[tuple[int, str]] = deque()
         self.given: list[tuple[int, str]] = []
-        self.size = 0
+        self.size = self.read_again = 0
 
     def begin(self, entry: tuple[int, str]) -> None:
         self.waiting.appendleft(entry)
         self.given, self.size = [], 0
 
-    def give_back(self) -> None:
+    def give_back(self) -> bool:
+        """Queue all but the record's first line again, unless that has been done too often."""
         self.waiting.extendleft(reversed(self.given[1:]))
+        self.read_again += len(self.given) - 1
+        return self.read_again <= 5 * self.given[-1][0]
 
     def __iter__(self) -> _Feed:
         return self
@@ -74,16 +77,22 @@ def read_records(
             try:
                 cells = next(reader)
             except csv.Error:
-                feed.give_back()
+                if not feed.give_back():
+                    yield _bad_quote(name, number)
+                    return
                 cells = _with_bare_quotes(line.removesuffix("\n"), dialect)
         if cells is None:
-            yield Problem(
-                "a cell opens with a double quote, which is not closed at the cell's end.",
-                f"{name}:{number}",
-                'Put the whole cell in double quotes, and write each quote inside it as "".',
-            )
+            yield _bad_quote(name, number)
         else:
             yield number, [cell.strip(" ") for cell in cells] if dialect.padded else cells
+
+
+def _bad_quote(name: str, number: int) -> Problem:
+    return Problem(
+        "a cell opens with a double quote, which is not closed at the cell's end.",
+        f"{name}:{number}",
+        'Put the whole cell in double quotes, and write each quote inside it as "".',
+    )
 
 
 def _with_bare_quotes(line: str, dialect: Dialect) -> list[str] | None:

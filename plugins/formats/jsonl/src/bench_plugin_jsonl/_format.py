@@ -24,7 +24,7 @@ class JsonlLoader(Loader):
         start = head(file)
         if opens_with_records(start):
             return 1.0
-        return 0.4 if start.lstrip().startswith("{") else 0.0
+        return 0.4 if start.lstrip().startswith("{") or '\n{"' in start else 0.0
 
     def load(self, file: SourceFile) -> Source:
         text = TextFile.check(file, self.encoding)

@@ -30,7 +30,7 @@ class YamlLoader(Loader):
             return 1.0
         content = [line for line in content if not line.startswith("---")] or content
         if not re.match(_ENTRY, content[0].lstrip()):
-            return 0.0
+            return 0.35 if content[0].startswith(("{", "[")) else 0.0
         # A table may open with a title such as "Source: tickets", but its rows are not entries.
         outer = [line for line in content if not line.startswith((" ", "- "))]
         entries = sum(bool(re.match(_ENTRY, line)) for line in outer)

@@ -14,12 +14,12 @@ from bench_plugin_files import limits
 from bench_plugin_files.values import Typed, decimal, kind_of
 
 _REMEDIES = {
-    "Expecting property name": "Put each key in double quotes, with no comma after the last value.",
+    "Expecting property name": "Put keys in double quotes. JSON has no comments or last comma.",
     "Expecting ','": 'Look for a missing comma or bracket, or a quote in text that should be \\".',
     "Invalid control": "Close the text's quotes; in them, write a line break as \\n, a tab as \\t.",
     "Invalid \\": "Write a backslash as \\\\.",
     "Unterminated": "Close the text's quotes. Was the file cut short?",
-    "Expecting value": "Put text in double quotes, with no comma after the last value.",
+    "Expecting value": "Put text in double quotes. JSON has no comments or last comma.",
 }
 
 

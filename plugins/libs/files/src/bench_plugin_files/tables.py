@@ -47,6 +47,7 @@ class Table:
                 f"{self.name}: the column names are on line {line}; what is above was left out. "
                 "If that is wrong, give their line with --source-option header_row=N.",
             )
+        notes = (*notes, *self._python_lists(header, readable))
         body = (r for r in start if isinstance(r, Problem) or r[0] > line)
         rows = self._rows(header, self._names(line, header), itertools.chain(body, rest))
         return Source(rows, notes=tuple(notes))
@@ -77,6 +78,19 @@ class Table:
                 f"pass --source-option header_row={line}.",
             )
         return line, cells
+
+    def _python_lists(self, header: Sequence[str], records: Sequence[Record]) -> Iterator[str]:
+        """Warn of how pandas saves a list, which may as well be the answer to a coding question."""
+        lines: dict[str, int] = {}
+        for line, cells in records:
+            for name, cell in zip(header, cells, strict=False):
+                if cell.startswith(("['", "[{'", "{'")) and cell.endswith(("]", "}")):
+                    lines.setdefault(name, line)
+        for name, line in lines.items():
+            yield (
+                f"{self.name}:{line}: the column {name!r} is in Python's notation, and was read as "
+                'text. If it holds lists or objects, write them as JSON: ["a", "b"].'
+            )
 
     def _names(self, line: int, header: Sequence[str]) -> list[str]:
         cells = Cells(untyped=self.delimited)

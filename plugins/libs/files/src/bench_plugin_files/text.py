@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import io
+import re
 from collections.abc import Iterator
 from typing import BinaryIO, Self, TextIO, cast
 
@@ -16,6 +17,7 @@ from bench_plugin_files import limits
 from bench_plugin_files._encoding import NAME_IT, WESTERN, evident_encoding, find_encoding
 
 _HEAD_BYTES = 2**16
+_OPENING_FENCE = r"\A(\s*)```\w*[ \t]*(?=\n)"
 
 
 @contextlib.contextmanager
@@ -48,8 +50,18 @@ def _chunks(file: SourceFile) -> Iterator[bytes]:
             yield chunk
 
 
+def _unfenced(text: str) -> str:
+    """Blank the code fence that comes along when data is copied from a chat."""
+    text, fenced = re.subn(_OPENING_FENCE, r"\1", text)
+    return text.rstrip().removesuffix("\n```") + "\n" if fenced else text
+
+
 def head(file: SourceFile) -> str:
     """Return the first 64 KiB as text, roughly decoded, or nothing if it is not text."""
+    return _unfenced(_head(file))
+
+
+def _head(file: SourceFile) -> str:
     try:
         with _unpacked(file) as stream:
             start = stream.read(_HEAD_BYTES)
@@ -83,7 +95,8 @@ class TextFile:
     @contextlib.contextmanager
     def open(self) -> Iterator[TextIO]:
         with _unpacked(self.file) as raw, io.TextIOWrapper(raw, self.encoding) as stream:
-            yield stream
+            fenced = re.match(_OPENING_FENCE, _head(self.file))
+            yield io.StringIO(_unfenced(stream.read())) if fenced else stream
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line with its number."""

@@ -94,6 +94,8 @@ def _only(keys: Iterable[str], name: str) -> str | None:
 
 def _columns(document: Mapping[str, Any]) -> list[tuple[int, Mapping[str, Any]]] | None:
     """Turn a table saved by column, as pandas does by default, into rows numbered from 1."""
+    if document.keys() - {"index"} == {"columns", "data"}:
+        return _split(document["columns"], document["data"])
     columns = list(document.values())
     if len(columns) < 2:
         return None
@@ -105,6 +107,15 @@ def _columns(document: Mapping[str, Any]) -> list[tuple[int, Mapping[str, Any]]]
         return None
     rows = (dict(zip(document, values, strict=True)) for values in zip(*columns, strict=True))
     return list(enumerate(rows, 1))
+
+
+def _split(names: Any, data: Any) -> list[tuple[int, Mapping[str, Any]]] | None:
+    if not (_is_plain_list(names) and _is_plain_list(data)):
+        return None
+    keys = list(dict.fromkeys(map(str, names)))
+    if not all(isinstance(row, list) and len(row) == len(keys) for row in data):
+        return None
+    return list(enumerate((dict(zip(keys, row, strict=True)) for row in data), 1))
 
 
 def _is_plain_list(value: Any) -> bool:

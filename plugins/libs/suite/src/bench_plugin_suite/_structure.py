@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -31,6 +32,13 @@ def _as_typed(value: Any) -> Any:
     if isinstance(value, Typed):
         return value.text
     return as_text(value) if isinstance(value, (bool, int, float)) else as_data(value)
+
+
+def _as_number(value: Any, *, whole: bool) -> Any:
+    """Take "0.7" and 500.0 for the numbers that they plainly mean."""
+    if isinstance(value, str) and re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        value = float(value)
+    return int(value) if whole and isinstance(value, float) and value.is_integer() else value
 
 
 class Builder:
@@ -99,6 +107,8 @@ class Builder:
             return None
         if key in _TEXTS:
             return _as_typed(value)
+        if key in ("temperature", "top_p", "max_tokens"):
+            return _as_number(as_data(value), whole=key == "max_tokens")
         if key in ("references", "stop"):
             return [_as_typed(item) for item in (value if isinstance(value, list) else [value])]
         if key == "variables" and isinstance(value, Mapping):
