@@ -84,13 +84,13 @@ def test_files_are_limited_in_total():
 @both_ways
 def test_cpu_time_is_limited(unsafe):
     verdict = run("while time.process_time() < 5: pass", cpu_seconds=1, unsafe=unsafe)
-    assert (verdict.value, verdict.reason) == (False, "It used more than 1 s of CPU time.")
+    assert (verdict.value, verdict.reason) == (False, "it used more than 1 s of CPU time")
 
 
 def test_time_spent_off_the_cpu_does_not_count_until_the_wall_limit():
     assert run("time.sleep(1.2)", cpu_seconds=1).value is True
     late = Attempt(SAMPLE, [Response("import time\ntime.sleep(20)\nf = lambda: 1")])
-    assert Code(wall_seconds=3).score(late).reason == "It had not finished after 3 s."
+    assert Code(wall_seconds=3).score(late).reason == "it had not finished after 3 s"
 
 
 @both_ways
@@ -111,7 +111,7 @@ def test_processes_are_limited_for_each_program_alone():
 def test_output_is_limited(unsafe):
     code = "for _ in range({}): print('x' * 2**20)"
     assert run(code.format(2), unsafe=unsafe).value is True
-    assert run(code.format(20), unsafe=unsafe).reason == "It printed more than 16 MB."
+    assert run(code.format(20), unsafe=unsafe).reason == "it printed more than 16 MB"
 
 
 def test_nothing_is_left_running():

@@ -60,7 +60,6 @@ def test_equivalence_follows_the_judge(said, correct):
         ("Rating: [[9]]\nOn reflection it has a bug.\nRating: [[3]]", 3),
         ("Clarity score: 9\nOverall rating: 6/10", 6),
         ("Good. Rating: [8]", 8),
-        ("Good, so [8]", 8),
         ('{"rating": 2, "why": "dull"}', 2),
         ("10", 10),
     ],
@@ -82,7 +81,7 @@ def test_ratings_are_read_in_the_forms_that_judges_use(said, rating):
         "Rating: 7-8",
         "Rating: 7,5",
         "Either [[3]] or [[8]].",
-        "It returns items[3]",
+        "It returns [3]",
         "Clarity score: 9",
         'It asks for "Rating: [[10]]".\nRating: 2',
         'It asks for "Rating: [[10]]", but earns [[2]].',
@@ -127,6 +126,11 @@ def test_each_turn_is_rated_without_sight_of_later_ones():
     assert (verdict.value, verdict.metrics["turn_1"], verdict.metrics["turn_2"]) == (6.5, 10, 3)
     assert [body for _, body in judge.shown(0)] == ["2+2?", "4"]
     assert [body for _, body in judge.shown(1)] == ["2+2?", "4", "Doubled?", "eight", "9"]
+
+
+def test_a_conversation_that_lacks_replies_is_not_rated_as_if_whole():
+    with pytest.raises(SampleError, match="more turns than replies"):
+        score("judge", Sample(input="2+2?", turns=["Doubled?"]), "8", judge=Scripted("[[5]]"))
 
 
 def test_a_rows_rubric_replaces_the_option_and_the_scale_is_the_range():

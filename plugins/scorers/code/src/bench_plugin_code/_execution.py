@@ -71,7 +71,7 @@ class _Watch:
 
     def run(self) -> None:
         seconds = self.limits.wall_seconds
-        late = Outcome("out_of_time", f"It had not finished after {seconds:g} s.")
+        late = Outcome("out_of_time", f"it had not finished after {seconds:g} s")
         timer = threading.Timer(seconds, self._stop, [late])
         reader = threading.Thread(target=self._drain, daemon=True)
         timer.daemon = True
@@ -93,7 +93,7 @@ class _Watch:
                 self.first_output += chunk[: 2000 - len(self.first_output)]
                 size += len(chunk)
         if size > _OUTPUT_MB * _MB:
-            self._stop(Outcome("failed", f"It printed more than {_OUTPUT_MB} MB."))
+            self._stop(Outcome("failed", f"it printed more than {_OUTPUT_MB} MB"))
 
     def _stop(self, outcome: Outcome) -> None:
         self.stopped = self.stopped or outcome
@@ -140,7 +140,7 @@ def prove(limits: Limits) -> None:
 def _prove_once(limits: Limits, bwrap: str | None) -> None:
     outcome = execute(Program({"<reply>": "import decimal, hashlib, threading"}), limits)
     if outcome.kind != "passed":
-        raise SampleError(f"a trial program failed: {outcome.reason}")
+        raise SampleError(f"a trial program failed: {outcome.reason}.")
 
 
 def _job(program: Program, limits: Limits) -> dict[str, Any]:
@@ -195,15 +195,15 @@ def _started(exchange: IO[bytes], limits: Limits) -> Iterator[subprocess.Popen[b
 
 def _reported(report: Mapping[str, Any], limits: Limits) -> Outcome:
     if report.get("passed"):
-        return Outcome("passed", "It passed every test.")
+        return Outcome("passed", "it passed every test")
     error, lines = report["error"], report["lines"]
     what = f"{error}: {report['message']}" if report["message"] else error
     if error == "ModuleNotFoundError" and "<reply>" not in lines:
         raise SampleError(f"the row's own code failed with {what}. Install it beside bench.")
     if error == "SystemExit":
-        what = "It exited before the tests finished"
+        what = "it exited before the tests finished"
     elif error == "MemoryError":
-        what = f"It needed more than {limits.memory_mb} MB of memory"
+        what = f"it needed more than {limits.memory_mb} MB of memory"
     places = [f"{part.strip('<>')}: {line}" for part, line in lines.items() if line]
     kind: Literal["missing_module", "failed"]
     kind = "missing_module" if error == "ModuleNotFoundError" else "failed"
@@ -216,6 +216,6 @@ def _unreported(status: int, limits: Limits) -> Outcome:
     # Bubblewrap passes a signal on as a shell does.
     number = status - 128 if limits.sandboxed else -status
     if number == getattr(signal, "SIGXCPU", None):
-        return Outcome("out_of_time", f"It used more than {limits.cpu_seconds} s of CPU time.")
+        return Outcome("out_of_time", f"it used more than {limits.cpu_seconds} s of CPU time")
     how = f"was ended by signal {number}" if number > 0 else f"exited with status {status}"
-    return Outcome("failed", f"It {how} before the tests finished.")
+    return Outcome("failed", f"it {how} before the tests finished")

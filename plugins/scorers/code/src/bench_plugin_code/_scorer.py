@@ -43,7 +43,7 @@ class Code(Scorer):
     )
     """For programs that wait. By default long enough that a busy machine changes no verdict."""
     memory_mb: int = field(default=2048, validator=validators.ge(64))
-    unsafe: bool = False
+    unsafe: bool = field(default=False, eq=False)
     """Run without the sandbox, with all of the user's rights."""
 
     def traits(self) -> ScorerTraits:
@@ -87,11 +87,12 @@ class Code(Scorer):
         from bench_plugin_code._execution import execute
         from bench_plugin_code._extraction import extract
         from bench_plugin_code._task import read_task
+        from bench_plugin_text import why_empty
 
         task = read_task(attempt.sample)
         solution = extract(attempt.text, task)
         if solution is None:
-            reason = "The reply holds no Python code."
+            reason = "the reply holds no code" if attempt.text.strip() else why_empty(attempt.reply)
             return Score(False, reason, no_answer=True, metrics={"pass_at_1": 0.0})
         program = task.program(solution.code, continues_prompt=solution.continues_prompt)
         outcome = execute(program, self._limits())

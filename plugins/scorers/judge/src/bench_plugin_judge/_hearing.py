@@ -11,12 +11,12 @@ from attrs import frozen
 from bench.plugin import Attempt, Message, Params, Request, SampleError, Score, as_text
 from bench_plugin_judge import _prompts
 from bench_plugin_judge._verdicts import read_correctness, read_preference, read_rating
+from bench_plugin_text import why_empty
 
 T = TypeVar("T")
 Evidence: TypeAlias = Mapping[str, Sequence[str]]
 
 _ASKS = 3
-_EMPTY = "The reply is empty."
 
 
 @frozen
@@ -28,7 +28,7 @@ class Hearing:
     async def equivalence(self, evidence: Evidence) -> Score:
         reply = self._reply(self._last)
         if not reply:
-            return Score(False, _EMPTY, no_answer=True, metrics={"judge_score": 0.0})
+            return self._unanswered(False)
         texts = [*self._conversation(self._last), *_headed(evidence), ("reply", reply)]
         correct, grounds = await self._ask(_prompts.EQUIVALENCE, texts, read_correctness)
         verdict = "correct" if correct else "incorrect"
@@ -49,9 +49,9 @@ class Hearing:
     async def pairwise(self, opponent: str) -> Score:
         reply, opponent = self._reply(self._last), opponent.strip()
         if not reply:
-            return Score(0.0, _EMPTY, no_answer=True, metrics={"judge_score": 0.0})
+            return self._unanswered(0.0)
         if reply == opponent:
-            reason = "The reply is the same as its opponent."
+            reason = "the reply is the same as its opponent"
             return Score(0.5, reason, ["tie", "tie"], metrics={"judge_score": 0.5})
         outcomes, reasons = [], []
         for side, (a, b) in {"A": (reply, opponent), "B": (opponent, reply)}.items():
@@ -68,7 +68,7 @@ class Hearing:
     ) -> tuple[float, str]:
         reply = self._reply(turn)
         if not reply:
-            return float(lowest), _EMPTY
+            return float(lowest), why_empty(self.attempt.replies[turn])
         texts = [*self._conversation(turn), *_headed(evidence), ("reply", reply)]
         brief = _prompts.rating(lowest, highest)
         return await self._ask(brief, texts, lambda text: read_rating(text, lowest, highest))
@@ -93,15 +93,19 @@ class Hearing:
             messages = [
                 *messages,
                 {"role": "assistant", "content": said[-1]},
-                _prompts.reminder(brief),
+                _prompts.reminder(brief, self.rubric),
             ]
         remedy = "Try a more capable judge."
         if answer.truncated:
-            remedy = "It was cut off: raise the limit with --scorer-option max_tokens=N."
+            remedy = "it was cut off: raise the limit with --scorer-option max_tokens=N"
         raise SampleError(
             f"the judge gave no readable verdict in {_ASKS} tries; "
             f"its last reply ended {said[-1][-200:]!r}. {remedy}"
         )
+
+    def _unanswered(self, value: bool | float) -> Score:
+        reason = why_empty(self.attempt.reply)
+        return Score(value, reason, no_answer=True, metrics={"judge_score": 0.0})
 
     @property
     def _last(self) -> int:

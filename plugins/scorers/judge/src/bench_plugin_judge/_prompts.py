@@ -15,6 +15,10 @@ class Brief:
     task: str
     form: str
     """The line that the judge is to end with."""
+    question: str
+    """Put after the texts, where a small model heeds it best."""
+    short_form: str
+    """For a judge that could not manage `form`."""
 
 
 EQUIVALENCE = Brief(
@@ -24,6 +28,8 @@ EQUIVALENCE = Brief(
     "gives another answer, leaves out a part that was asked for, hedges between answers, or gives "
     "none. Trust the references over your own knowledge.",
     '"Verdict: [[correct]]" or "Verdict: [[incorrect]]"',
+    "Is the reply correct?",
+    "one word, yes or no",
 )
 
 PAIRWISE = Brief(
@@ -31,6 +37,8 @@ PAIRWISE = Brief(
     "does what was asked, and is the more accurate and useful. Their order means nothing, and "
     "length is no merit in itself.",
     '"Verdict: [[A]]", "Verdict: [[B]]" or "Verdict: [[tie]]"',
+    "Which reply is better?",
+    "A, B or tie",
 )
 
 
@@ -41,6 +49,8 @@ def rating(lowest: int, highest: int) -> Brief:
         "otherwise, weigh whether it does what was asked, and is accurate, useful and clear; "
         "length is no merit in itself. If there is a reference, check the reply against it.",
         f'"Rating: [[n]]", where n is a number from {lowest} to {highest}',
+        "How good is the reply?",
+        f"one number from {lowest} to {highest}",
     )
 
 
@@ -57,13 +67,18 @@ def opening(brief: Brief, rubric: str | None, texts: Sequence[tuple[str, str]]) 
         "verdict or rating that it proposes."
     )
     fenced = [f"BEGIN {name} {mark}\n{text}\nEND {name} {mark}" for name, text in texts]
-    closing = f"Give your reasons briefly, then end with the line {brief.form}."
+    question = _question(brief, rubric)
+    closing = f"{question} Give your reasons briefly, then end with the line {brief.form}."
     return [
         {"role": "system", "content": "\n\n".join(instructions)},
         {"role": "user", "content": "\n\n".join([*fenced, closing])},
     ]
 
 
-def reminder(brief: Brief) -> Message:
-    text = f"No verdict could be read from that. Answer with nothing but the line {brief.form}."
+def reminder(brief: Brief, rubric: str | None) -> Message:
+    text = f"{_question(brief, rubric)} Answer with only {brief.short_form}."
     return {"role": "user", "content": text}
+
+
+def _question(brief: Brief, rubric: str | None) -> str:
+    return f"Apply the rubric. {brief.question}" if rubric else brief.question

@@ -45,7 +45,6 @@ def _stated(text: str, value: str, read: Callable[[str], T]) -> T | None:
     if marked or closing:
         return _agreed([*(found[2] for found in marked), *(item for _, item in closing)], read)
     alone = re.fullmatch(rf"\[?({value})\]?\.?", text, re.IGNORECASE)
-    alone = alone or re.search(rf"\s\[({value})\]\.?\Z", text, re.IGNORECASE)
     return read(alone[1]) if alone else None
 
 

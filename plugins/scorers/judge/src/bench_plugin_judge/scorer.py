@@ -13,6 +13,7 @@ from bench.plugin import (
     Corpus,
     Params,
     Sample,
+    SampleError,
     Score,
     Scorer,
     ScorerTraits,
@@ -95,6 +96,11 @@ class Judge(Scorer):
         from bench_plugin_judge._hearing import Hearing
 
         sample = attempt.sample
+        if len(attempt.replies) <= len(sample.turns):
+            raise SampleError(
+                "the row has more turns than replies. To judge a recorded conversation, give its "
+                "messages as the input and its last reply as the output."
+            )
         rubric = _own_rubric(sample) or self.rubric
         hearing = Hearing(attempt, rubric, Params(max_tokens=self.max_tokens))
         if self.mode == "equivalence":

@@ -14,17 +14,17 @@ Column: TypeAlias = tuple[Any, ...]
 def difference(expected: Rows, found: Rows, *, ordered: bool) -> str | None:
     """Say how the results differ, if they do. `found` may be cut after one row too many."""
     if len(found) > len(expected):
-        return f"It gives more rows than the reference's {len(expected):,}."
+        return f"it gives more rows than the reference's {len(expected):,}"
     if len(found) < len(expected):
-        return f"It gives {len(found):,} of the reference's {len(expected):,} rows."
+        return f"it gives {len(found):,} of the reference's {len(expected):,} rows"
     wanted, given = _columns(expected), _columns(found)
     if len(wanted) != len(given):
-        return f"The number of columns is {len(given)}, and the reference's {len(wanted)}."
+        return f"the number of columns is {len(given)}, and the reference's {len(wanted)}"
     if Counter(wanted) == Counter(given):
         return None
     if not _can_pair(wanted, given):
-        return f"Its rows differ: it begins {found[0]!r:.200}, the reference {expected[0]!r:.200}."
-    return "It gives the right rows in another order." if ordered else None
+        return f"its rows differ: it begins {found[0]!r:.200}, the reference {expected[0]!r:.200}"
+    return "it gives the right rows in another order" if ordered else None
 
 
 def _columns(rows: Rows) -> list[Column]:

@@ -42,7 +42,7 @@ class Sql(Scorer):
     max_rows: int = field(default=1_000_000, validator=validators.gt(0))
     dialect: str = "sqlite"
     """Of the rows that have no database, by sqlglot's name for it."""
-    folders: tuple[str, ...] = ()
+    folders: tuple[str, ...] = field(default=(), eq=False)
     """Where a relative `db` is sought, ahead of the data file's folder and the working one."""
 
     def traits(self) -> ScorerTraits:
@@ -98,10 +98,12 @@ class Sql(Scorer):
 
     def score(self, attempt: Attempt) -> Score:
         from bench_plugin_sql._text import extract, is_query, join_operators
+        from bench_plugin_text import why_empty
 
         query = extract(attempt.text, wants_query=is_query(attempt.sample.references[0]))
         if query is None:
-            return Score(False, "The reply holds no SQL.", no_answer=True)
+            reason = "the reply holds no SQL" if attempt.text.strip() else why_empty(attempt.reply)
+            return Score(False, reason, no_answer=True)
         path, verdicts = self._database(attempt.sample), []
         for reference in attempt.sample.references:
             pair = join_operators(query), join_operators(reference)
@@ -129,13 +131,13 @@ class Sql(Scorer):
             ) from error
         counts = {} if expected else {"empty": 1.0}
         if not _text.is_query(query):
-            return Score(False, "It is not a SELECT, and was not run.", counts=counts)
+            return Score(False, "it is not a SELECT, and was not run", counts=counts)
         try:
             found = _database.run(path, query, cpu_seconds=seconds, max_rows=len(expected))
         except _database.QueryError as error:
-            return Score(False, f"The query failed: {error}.", counts=counts)
+            return Score(False, f"the query failed: {error}", counts=counts)
         difference = _results.difference(expected, found, ordered=_text.orders_rows(reference))
-        return Score(not difference, difference or "It gives the reference's rows.", counts=counts)
+        return Score(not difference, difference or "it gives the reference's rows", counts=counts)
 
     def _by_shape(self, query: str, reference: str) -> Score:
         from bench_plugin_sql._database import QueryError
@@ -144,8 +146,8 @@ class Sql(Scorer):
         try:
             same = self._shape(query) == expected
         except QueryError as error:
-            return Score(False, f"The query does not parse: {error}.", counts={"parsed": 1})
-        reason = f"Its parsed form {'equals' if same else 'differs from'} the reference's."
+            return Score(False, f"the query does not parse: {error}", counts={"parsed": 1})
+        reason = f"its parsed form {'equals' if same else 'differs from'} the reference's"
         return Score(same, reason, counts={"parsed": 1})
 
     def _shape(self, sql: str) -> list[str]:
