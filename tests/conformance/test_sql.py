@@ -12,3 +12,12 @@ def test_verdicts_match_spiders_execution_match(oracle, shared, agreement):
         verdict = score("sql", sample, row["output"])
         agreed[row["id"]] = verdict.value == row["oracle"]["exec_match_keep_distinct"]
     agreement("spider", "sql", agreed)
+
+
+def test_without_the_database_no_wrong_query_passes(oracle, agreement):
+    wrong = [row for row in oracle("spider") if not row["oracle"]["exec_match_keep_distinct"]]
+    agreed = {}
+    for row in wrong:
+        sample = Sample(input=row["input"], expected_output=row["expected"])
+        agreed[row["id"]] = score("sql", sample, row["output"]).value is False
+    agreement("spider (wrong queries, no db)", "sql", agreed)
