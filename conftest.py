@@ -46,6 +46,13 @@ def hub_mirror(shared, monkeypatch):
     return shared / "hub"
 
 
+@pytest.fixture
+def empty_mirror(tmp_path, monkeypatch):
+    """Makes the benchmarks read an empty folder, for a test to fill with made-up rows."""
+    monkeypatch.setenv("BENCH_HUB_MIRROR", str(tmp_path))
+    return tmp_path
+
+
 @pytest.fixture(scope="session")
 def small_model():
     """The name of a small chat model, downloaded and ready."""

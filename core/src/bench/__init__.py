@@ -1,6 +1,53 @@
-"""Does this model do my task, and did my change make it better?"""
+"""Does this model do my task, and did my change make it better?
+
+Names are imported on first use, so that `import bench`, which every plugin does, costs little.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
 
 from bench._errors import BenchError
 from bench._plugins.markers import hookimpl
 
-__all__ = ["BenchError", "hookimpl"]
+if TYPE_CHECKING:
+    from bench._api.reading import compare, export, list_runs, open_run, report
+    from bench._api.running import arun, rescore, run, score
+    from bench._api.sources import convert, inspect, load_samples, validate
+
+__all__ = [
+    "BenchError",
+    "arun",
+    "compare",
+    "convert",
+    "export",
+    "hookimpl",
+    "inspect",
+    "list_runs",
+    "load_samples",
+    "open_run",
+    "report",
+    "rescore",
+    "run",
+    "score",
+    "validate",
+]
+
+_HOMES = {
+    "_api.reading": "compare export list_runs open_run report",
+    "_api.running": "arun rescore run score",
+    "_api.sources": "convert inspect load_samples validate",
+}
+_MODULES = ("plugin", "registry", "results", "templates", "testing")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return importlib.import_module(f"bench.{name}")
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"bench.{home}"), name)
+        raise AttributeError(f"module 'bench' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, *_MODULES]

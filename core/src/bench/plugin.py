@@ -1,5 +1,6 @@
 """All that a plugin builds on. `hookimpl` is `bench.hookimpl`, which is quicker to import."""
 
+from bench._contract.configs import ConfigReader
 from bench._contract.executors import Executor, Workers
 from bench._contract.exports import Export, Serializer
 from bench._contract.models import Backend, BackendTraits, Request, Response, Session, ToolCall
@@ -24,6 +25,7 @@ from bench._contract.sources import (
     Source,
     SourceFile,
 )
+from bench._data.prompts import render_prompt
 from bench._errors import BenchError, Problem, SampleError, TransientError, did_you_mean
 from bench._files import atomic_write
 
@@ -33,6 +35,7 @@ __all__ = [
     "Backend",
     "BackendTraits",
     "BenchError",
+    "ConfigReader",
     "Corpus",
     "Dataset",
     "DatasetInfo",
@@ -64,4 +67,5 @@ __all__ = [
     "as_text",
     "atomic_write",
     "did_you_mean",
+    "render_prompt",
 ]

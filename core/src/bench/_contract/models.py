@@ -73,6 +73,8 @@ class BackendTraits:
     timeout: float | None = 600.0
     """Seconds for one whole call, when the user sets none."""
     loglikelihood: bool = False
+    reads_sample: bool = False
+    """Whether replies depend on `Request.sample`, which then is part of the cache key."""
     embedded: bool = False
     """Whether the model runs in this process, so that an executor may make replicas of it."""
     gpu: bool = False

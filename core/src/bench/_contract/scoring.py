@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from attrs import frozen
@@ -61,6 +62,8 @@ class ScorerTraits:
     needs_reference: bool = True
     """If so, samples without `expected_output` are unscored and never reach the scorer."""
     needs_judge: bool = False
+    counts_hold_text: bool = False
+    """Whether the keys of `Score.counts` quote the data, so that exports must leave them out."""
     runs_in: Literal["loop", "thread", "process"] = "loop"
     """`loop` for async scorers and those well under a millisecond, `thread` for those that wait
     on something, `process` for those that compute. The last two use every core."""
@@ -73,6 +76,8 @@ class Corpus:
     samples: Iterable[Sample]
     """Streamed from disk each time that it is iterated."""
     has_judge: bool = False
+    folder: Path | None = None
+    """Where the data file lies, for paths that its rows give."""
 
 
 @frozen(kw_only=True)
@@ -133,6 +138,7 @@ class Scorer(Protocol):
 
     def check(self, sample: Sample) -> None:
         """Raise `BenchError` for a sample that could not be scored. The core adds its line."""
+        return
 
     def default_prompt(self, sample: Sample) -> str | None:
         """Return a system prompt that asks for the form that is scored."""

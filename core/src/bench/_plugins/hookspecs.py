@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     import click
 
+    from bench._contract.configs import ConfigReader
     from bench._contract.executors import Executor
     from bench._contract.exports import Serializer
     from bench._contract.models import Backend
@@ -58,6 +59,11 @@ def bench_input_serializers() -> Mapping[str, type[InputSerializer] | InputSeria
 @hookspec
 def bench_executors() -> Mapping[str, type[Executor] | Executor]:
     """Announce places to run embedded models and heavy scorers."""
+
+
+@hookspec
+def bench_config_readers() -> Mapping[str, type[ConfigReader] | ConfigReader]:
+    """Announce formats of the file that `--config` names."""
 
 
 @hookspec

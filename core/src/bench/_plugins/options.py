@@ -76,7 +76,7 @@ def convert(value: Any, wanted: Any) -> Any:
         except ValueError:
             pass
         else:
-            readings.insert(0 if isinstance(decoded, list) else 1, decoded)
+            readings.insert(0 if isinstance(decoded, list) and _is_list(wanted) else 1, decoded)
     for reading in readings:
         try:
             return _converter().structure(reading, wanted)
@@ -96,10 +96,15 @@ def option_names(component: object) -> list[str]:
     return list(_fields(component))
 
 
-def options_of(component: object) -> dict[str, Any]:
-    """Return a component's options as JSON data, leaving out those that hold live objects."""
+def options_of(component: object, *, decisive: bool = False) -> dict[str, Any]:
+    """Return a component's options as JSON data, leaving out those that hold live objects.
+
+    `decisive` also leaves out those declared with `eq=False`, which do not bear on results.
+    """
     options = {}
-    for name in _fields(component):
+    for name, field in _fields(component).items():
+        if decisive and not field.eq:
+            continue
         try:
             options[name] = json.loads(json.dumps(getattr(component, name), default=_as_data))
         except TypeError:
@@ -118,6 +123,7 @@ def _as_data(value: object) -> Any:
 def configure(component: type[T] | T, options: Mapping[str, Any], *, what: str) -> T:
     """Build a component with these options. All that is wrong with them is reported together."""
     fields = _fields(component)
+    cls = component if isinstance(component, type) else type(component)
     values, problems = {}, []
     for key, value in options.items():
         name = key.replace("-", "_")
@@ -127,7 +133,7 @@ def configure(component: type[T] | T, options: Mapping[str, Any], *, what: str) 
             problems.append(Problem(f"{what} has no option {key!r}.", remedy=remedy))
             continue
         try:
-            values[name] = _field_value(component, fields[name], value)
+            values[name] = convert_field(cls, name, value)
         except ValueError as error:
             problems.append(Problem(f"{what}, option {key!r}: {error}."))
     if problems:
@@ -140,9 +146,15 @@ def configure(component: type[T] | T, options: Mapping[str, Any], *, what: str) 
         raise BenchError(f"{what}: {error.args[0]}") from error
 
 
-def _field_value(component: object, field: attrs.Attribute[Any], value: Any) -> Any:
-    # Most runs set only plain text, such as a model's name, and need not pay for cattrs' import.
-    if type(value) is str and field.type in (str, "str", str | None, "str | None"):
+_hints = functools.cache(typing.get_type_hints)
+
+
+def convert_field(cls: type, name: str, value: Any) -> Any:
+    """Convert a value for one field of an attrs class, as `convert` does."""
+    wanted = _hints(cls).get(name, Any)
+    # Most runs give values that are already right, and need not pay for cattrs' import.
+    if type(value) in (str, int, bool) and wanted in (type(value), type(value) | None):
         return value
-    cls = component if isinstance(component, type) else type(component)
-    return convert(value, typing.get_type_hints(cls).get(field.name, Any))
+    if wanted == tuple[str, ...] and type(value) is tuple and all(type(v) is str for v in value):
+        return value
+    return convert(value, wanted)

@@ -9,6 +9,7 @@ _NAMES_BY_PACKAGE = {
     "serializer": {**_FORMATS, "markdown": "markdown", "junit": "junit", "html": "html"},
     "backend": {"openai": "openai ollama", "anthropic": "anthropic", "transformers": "hf"},
     "executor": {"ray": "ray"},
+    "config_reader": {"model-folders": "yaml"},
     "command": {"model-folders": "model init remap evaluate", "html": "view"},
     "scorer": {
         "classify": "classify multilabel",

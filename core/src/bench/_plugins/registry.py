@@ -19,6 +19,7 @@ from bench._plugins.packages import install_hint
 if TYPE_CHECKING:
     import click
 
+    from bench._contract.configs import ConfigReader
     from bench._contract.executors import Executor
     from bench._contract.exports import Serializer
     from bench._contract.models import Backend
@@ -129,6 +130,7 @@ class Registry:
         self.datasets: Components[Dataset] = Components(self, "dataset")
         self.input_serializers: Components[InputSerializer] = Components(self, "input_serializer")
         self.executors: Components[Executor] = Components(self, "executor")
+        self.config_readers: Components[ConfigReader] = Components(self, "config_reader")
         self.commands: Components[click.Command] = Components(self, "command")
 
     @property
@@ -177,10 +179,15 @@ class Registry:
                 self.failures[origin] = f"{hook}: {type(error).__name__}: {error}"
         return found
 
-    def event(self, hook: str) -> Callable[..., object] | None:
-        """Return an event hook's caller, or `None` if no plugin listens."""
-        caller: pluggy.HookCaller = getattr(self._manager.hook, hook)
-        return caller if caller.get_hookimpls() else None
+    def listeners(self, hook: str) -> dict[Origin, Callable[..., object]]:
+        """Return a way to call each plugin that implements an event hook, apart from the others."""
+        everyone = self._manager.get_plugins()
+        return {
+            self.origins[each.plugin_name]: self._manager.subset_hook_caller(
+                hook, remove_plugins=everyone - {each.plugin}
+            )
+            for each in getattr(self._manager.hook, hook).get_hookimpls()
+        }
 
 
 @functools.cache

@@ -1,0 +1,1 @@
+"""The functions behind `import bench`, which the command line calls as well."""

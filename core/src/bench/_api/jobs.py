@@ -1,0 +1,101 @@
+"""Preparing and claiming the job behind `run`, `score` or `rescore`."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from typing import Any, TypeVar
+
+from bench._contract.samples import EMPTY
+from bench._contract.scoring import Scorer
+from bench._errors import BenchError
+from bench._results.finding import existing_store, find_run
+from bench._results.report import Report
+from bench._results.runs import Run
+from bench._run.claiming import Intent
+from bench._run.job import Job
+from bench._run.models import Model
+from bench._run.observer import Observer
+from bench._run.preparing import Preparation
+from bench._settings import Settings
+
+T = TypeVar("T")
+
+
+def _job(
+    settings: Settings,
+    observer: Observer,
+    prepare: Callable[[Preparation], Sequence[Intent]],
+    earlier: Run | None = None,
+) -> Job:
+    job = Job(settings, observer)
+    with contextlib.ExitStack() as cleanup:
+        intents = prepare(Preparation(settings, observer, cleanup))
+        try:
+            job.claim(intents, earlier)
+        except BaseException:
+            job.release()
+            raise
+    return job
+
+
+def run_job(
+    sources: Sequence[Any],
+    settings: Settings,
+    observer: Observer,
+    models: Sequence[str | Model] = (),
+    evaluators: Mapping[str, Scorer] = EMPTY,
+) -> Job:
+    if settings.resume and not sources:
+        return _job(settings, observer, lambda _: [])
+    return _job(settings, observer, lambda p: p.for_run(sources, models, evaluators))
+
+
+def score_job(sources: Sequence[Any], settings: Settings, observer: Observer) -> Job:
+    return _job(settings, observer, lambda p: p.for_score(sources))
+
+
+def rescore_job(
+    run: str | Run, sources: Sequence[Any], settings: Settings, observer: Observer
+) -> Job:
+    earlier = find_run(existing_store(settings.store_folder), run)
+    return _job(settings, observer, lambda p: p.for_rescore(earlier, sources), earlier)
+
+
+async def finish(job: Job) -> Report:
+    try:
+        await job.execute()
+    except BenchError:
+        job.discard_if_empty()
+        raise
+    finally:
+        job.release()
+    return job.report()
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine to its end, also where a loop is already running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run(work)
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+    done = threading.Event()
+
+    def drive() -> None:
+        with contextlib.closing(loop), contextlib.suppress(BaseException):
+            loop.run_until_complete(asyncio.wait([task]))
+            loop.run_until_complete(loop.shutdown_asyncgens())
+        done.set()
+
+    threading.Thread(target=drive, name="bench").start()
+    try:
+        done.wait()
+    except KeyboardInterrupt:
+        loop.call_soon_threadsafe(task.cancel)
+        done.wait()
+        raise
+    return task.result()

@@ -1,0 +1,66 @@
+"""Opening, comparing and exporting stored runs."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from bench._errors import BenchError
+from bench._results.export import write_export
+from bench._results.finding import all_runs, existing_store, find_run
+from bench._results.report import Report, make_report
+from bench._results.runs import Run
+from bench._results.store import Store
+from bench._settings import make_settings
+
+StorePath = str | os.PathLike[str] | None
+RunReference = str | os.PathLike[str] | Run
+
+
+def _store(folder: StorePath) -> Store:
+    return existing_store(make_settings({"store": folder}).store_folder)
+
+
+def open_run(run: RunReference = "last", *, store: StorePath = None) -> Run:
+    """Open a run by its id or a prefix of it, its name, `last`, or the path of an export."""
+    return find_run(_store(store), run)
+
+
+def list_runs(*, store: StorePath = None) -> list[Run]:
+    """Return the store's runs, the newest first."""
+    return list(all_runs(_store(store)))
+
+
+def report(*runs: RunReference, store: StorePath = None) -> Report:
+    """Gather runs for a report. The others are compared with the first, where they pair."""
+    first, *others = opened = [open_run(run, store=store) for run in runs or ("last",)]
+    compared = make_report(others, make_settings({}), first) if others else Report(runs=opened)
+    return Report(
+        runs=opened,
+        baseline=first if compared.comparison else None,
+        comparison=compared.comparison,
+        notes=compared.notes,
+    )
+
+
+def compare(base: RunReference, *new: RunReference, **settings: Any) -> Report:
+    """Compare runs with a baseline. The result is in `.comparison`, and any gates in `.gates`.
+
+    It takes `store`, `metric`, and the gates' settings.
+    """
+    if not new:
+        raise BenchError("there is no run to compare with the baseline.")
+    checked = make_settings(settings)
+    baseline, *runs = (open_run(run, store=checked.store) for run in (base, *new))
+    return make_report(runs, checked, baseline, strict=True)
+
+
+def export(
+    run: RunReference,
+    path: str | os.PathLike[str],
+    *,
+    with_text: bool = False,
+    store: StorePath = None,
+) -> None:
+    """Write a run as a file that serves as a RUN anywhere: ids, hashes and scores, but no text."""
+    write_export(open_run(run, store=store), path, with_text=with_text)

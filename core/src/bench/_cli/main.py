@@ -1,0 +1,90 @@
+"""The entry point: finding the command, and turning whatever ends it into an exit status."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from bench._cli.commands import COMMANDS
+from bench._display.text import say
+from bench._errors import BenchError, did_you_mean
+from bench._plugins.packages import install_hint
+from bench._plugins.registry import plugins
+
+BAD_INPUT, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 70, 130, 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS, *(name for name in plugins().commands.names() if name not in COMMANDS)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            return COMMANDS[cmd_name]
+        if cmd_name in plugins().commands:
+            return plugins().commands.get(cmd_name)  # type: ignore[return-value]
+        if ctx.resilient_parsing:
+            return None
+        remedy = install_hint("command", cmd_name) or did_you_mean(
+            cmd_name, self.list_commands(ctx)
+        )
+        raise BenchError(
+            f"there is no command {cmd_name!r}.", remedy=remedy or "See `bench --help`."
+        )
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="bench-core", message="bench %(version)s")
+def _bench() -> None:
+    """Does this model do my task, and did my change make it better?
+
+    \b
+      bench run cases.jsonl --model openai:gpt-5-mini
+      bench run cases.jsonl --model openai:gpt-5 --baseline previous
+    """
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        status = _bench.main(list(arguments), "bench", standalone_mode=False)
+        sys.stdout.flush()
+    except BenchError as error:
+        say(f"Error: {error}")
+        return BAD_INPUT
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        say("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        return BROKEN_PIPE
+    except Exception:
+        say(
+            f"{traceback.format_exc()}\nThis is a fault in bench or in a plugin. Replies so far are stored."
+        )
+        return OUR_FAULT
+    return status if isinstance(status, int) else 0
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    status = invoke(sys.argv[1:])
+    if status == BROKEN_PIPE:
+        # Else Python complains as it flushes on its way out.
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

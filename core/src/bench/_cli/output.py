@@ -1,0 +1,58 @@
+"""Printing and saving a result in the format that was asked for."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from bench._errors import BenchError
+from bench._plugins.registry import plugins
+
+if TYPE_CHECKING:
+    from bench._display.page import Page
+    from bench._results.report import Report
+
+
+def emit(flags: Mapping[str, Any], data: Callable[[], Any], show: Callable[[Page], None]) -> None:
+    """Print what has only a table and a JSON form."""
+    output = flags.get("output") or "table"
+    if output == "json":
+        print(json.dumps(data(), indent=2))
+    elif output == "table":
+        from bench._display.page import Page
+
+        show(Page())
+    else:
+        raise BenchError(f"--output {output} is for reports. Here it may be table or json.")
+
+
+def check_destinations(flags: Mapping[str, Any]) -> None:
+    """Refuse an unknown format now, and not after the run."""
+    from bench._results.writing import serializer_for
+
+    if flags.get("output") not in (None, "table", "json"):
+        plugins().serializers.get(flags["output"])
+    for path in flags.get("save") or ():
+        serializer_for(path)
+
+
+def emit_report(
+    flags: Mapping[str, Any],
+    report: Report,
+    show: Callable[[Page], None],
+    data: Callable[[], Any] | None = None,
+) -> None:
+    from bench._display.text import say
+    from bench._results.report import Replayed
+    from bench._results.writing import write_stream
+
+    if flags.get("output") in (None, "table", "json"):
+        emit(flags, data or report.to_dict, show)
+    else:
+        sys.stdout.flush()
+        write_stream(sys.stdout.buffer, flags["output"], Replayed(report.rows), report)
+    for path in flags.get("save") or ():
+        report.save(path)
+        say(f"Saved {path}")

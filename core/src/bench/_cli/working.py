@@ -1,0 +1,81 @@
+"""Seeing a job through on the command line: whatever ends it, what was done is shown."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from bench._api.configs import Config, settings_from
+from bench._api.jobs import finish, run_job
+from bench._cli.output import check_destinations, emit, emit_report
+from bench._cli.values import setting_values
+from bench._display.progress import TerminalObserver
+from bench._display.text import say
+from bench._errors import BenchError
+from bench._results.report import Report
+from bench._run.dry_run import dry_run
+from bench._run.job import Job
+from bench._run.observer import Observer
+from bench._run.preparing import Preparation
+from bench._settings import Settings
+
+INTERRUPTED = 130
+
+
+def run_command(sources: Sequence[Any], flags: Mapping[str, Any], config: Config = None) -> int:
+    if not flags.get("dry_run"):
+        return job_command(
+            flags, lambda settings, observer: run_job(sources, settings, observer), config
+        )
+    from bench._display.reports import show_dry_run
+
+    observer = TerminalObserver()
+    settings = settings_from(setting_values(flags), flags.get("config") or config, observer)
+    with contextlib.ExitStack() as cleanup:
+        estimate = dry_run(Preparation(settings, observer, cleanup).for_run(sources))
+    emit(flags, lambda: estimate, lambda page: show_dry_run(page, estimate))
+    return 0
+
+
+def job_command(
+    flags: Mapping[str, Any], make: Callable[[Settings, Observer], Job], config: Config = None
+) -> int:
+    """Make the job, work through it, report, and return the exit status."""
+    observer = TerminalObserver()
+    settings = settings_from(setting_values(flags), flags.get("config") or config, observer)
+    check_destinations(flags)
+    job = make(settings, observer)
+    try:
+        report = asyncio.run(finish(job))
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        _conclude(flags, job.report())
+        return INTERRUPTED
+    except BenchError:
+        with contextlib.suppress(BenchError):
+            if (partial := job.report()).runs:
+                _conclude({**flags, "save": ()}, partial)
+        raise
+    _conclude(flags, report)
+    return report.exit_status
+
+
+def _conclude(flags: Mapping[str, Any], report: Report) -> None:
+    def show(page: Any) -> None:
+        from bench._display.reports import show_report
+
+        show_report(page, report)
+
+    emit_report(flags, report, show)
+    for run in report.runs:
+        if run.complete or (run.details["model"] is None and not run.details["judge"]):
+            continue
+        from bench._display.scores import command_for
+
+        resume = command_for(run, f"run --resume {run.id}")
+        if run.status == "finished":
+            say(f"Run {run.id} is incomplete, as some samples failed. To retry them: {resume}")
+        else:
+            say(f"Run {run.id} is not finished. To go on, repeat the command, or use: {resume}")

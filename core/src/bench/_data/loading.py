@@ -1,0 +1,221 @@
+"""Reading a whole source once: every row mapped, checked, given an id and kept on disk."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import pickle
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from bench import templates
+from bench._contract.samples import Sample, as_text
+from bench._contract.sources import Row
+from bench._data.column_names import FIELDS
+from bench._data.field_map import FieldMap, map_fields
+from bench._data.identity import RepeatFinder, draw_rank, input_hash
+from bench._data.paths import MISSING, lookup
+from bench._data.problems import Problems
+from bench._data.rows import RowReader, fields_of
+from bench._data.sources import Opened
+from bench._data.spool import Spool
+from bench._errors import BenchError, Problem, did_you_mean
+from bench._json import dumps, loads
+
+_ROWS_FOR_INFERENCE = 200
+_SAMPLES_FOR_INFERENCE = 250
+
+
+class Entry(NamedTuple):
+    """A sample as it is spooled."""
+
+    fields: dict[str, Any]
+    input_hash: str
+    slices: dict[str, str]
+    wanted: bool
+    """Whether it passes `--where`."""
+    position: int | None = None
+    """Like `prompt`, as an earlier run stored it."""
+    prompt: str | None = None
+
+
+class Loaded:
+    """A source that has been read. Its problems are in `problems`, for the caller to raise."""
+
+    def __init__(self, opened: Opened, problems: Problems, *, recorded: bool = False) -> None:
+        self.opened = opened
+        self.problems = problems
+        self.field_map: FieldMap | None = None
+        self.first_line = 0
+        self.task_types: dict[str | None, int] = {}
+        """Each task type that rows name (`None` for none), and the first line that does."""
+        self.untyped_examples: list[Sample] = []
+        """Samples without a task type, spread evenly over the source."""
+        self.has_references = False
+        self.has_outputs = False
+        self.all_external = True
+        self._settings = opened.settings
+        self._recorded = recorded
+        self._spool: Spool[tuple[Any, ...]] = Spool()
+        self._ids = RepeatFinder()
+        self._untyped, self._stride = 0, 1
+        self._columns_seen: set[str] = set()
+        self._columns_asked = [*self._settings.where, *self._settings.slices]
+        self._read()
+        self._repeated = self._ids.repeated_hashes()
+        self._check_whole()
+
+    def __len__(self) -> int:
+        return len(self._spool)
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def entries(self) -> Iterator[Entry]:
+        """Yield every sample's entry in the source's order, with its final id."""
+        occurrences: Counter[str] = Counter()
+        for fields, asked, slices, wanted in self._spool:
+            if "id" not in fields:
+                fields["id"] = asked
+                if hash(asked) in self._repeated:
+                    occurrences[asked] += 1
+                    if occurrences[asked] > 1:
+                        fields["id"] = f"{asked}-{occurrences[asked]}"
+            yield Entry(fields, asked, slices, wanted)
+
+    def selected(self) -> Iterator[Entry]:
+        """Yield the entries that `--where` and `-n` pick, in the source's order."""
+        limit, seed = self._settings.limit, self._settings.seed
+        wanted = (entry for entry in self.entries() if entry.wanted)
+        if limit is None or limit >= len(self):
+            return wanted
+        ranks = (draw_rank(seed, e.fields["id"]) for e in self.entries() if e.wanted)
+        last = max(heapq.nsmallest(limit, ranks), default="")
+        picked = (entry for entry in wanted if draw_rank(seed, entry.fields["id"]) <= last)
+        return itertools.islice(picked, limit)
+
+    def _read(self) -> None:
+        items = iter(self.opened.source.rows)
+        try:
+            head = self._head(items)
+            reader = self._reader([item for item in head if isinstance(item, Row)])
+            for item in itertools.chain(head, items):
+                if isinstance(item, Problem):
+                    self.problems.add(item)
+                    continue
+                try:
+                    if isinstance(item, Row):
+                        reader = reader or self._reader([item])
+                        assert reader is not None  # noqa: S101
+                        self._add(reader.read(item), item.values)
+                    else:
+                        self._add(fields_of(item), item.extra)
+                except BenchError as error:
+                    self.problems.add_error(error, item.line)
+        except BenchError as error:
+            self.problems.add_error(error, self.first_line)
+            self.problems.raise_any()
+
+    def _head(self, items: Iterator[Row | Sample | Problem]) -> list[Row | Sample]:
+        head: list[Row | Sample] = []
+        for item in items:
+            if isinstance(item, Problem):
+                self.problems.add(item)
+                continue
+            head.append(item)
+            self.first_line = head[0].line
+            if isinstance(item, Sample) or len(head) == _ROWS_FOR_INFERENCE:
+                break
+        return head
+
+    def _reader(self, head: list[Row]) -> RowReader | None:
+        if not head:
+            return None
+        settings = self._settings
+        template = settings.prompt_template or (
+            settings.input_serializer if "{{" in settings.input_serializer else ""
+        )
+        self.field_map = map_fields(
+            head, settings.field_map, templated=bool(template), recorded=self._recorded
+        )
+        variables = [name.partition(".")[0] for name in templates.extract_variables(template)]
+        # A reserved name is a variable already, unless it is only a part of its field.
+        whole = {f for f in FIELDS if self.field_map.columns.get(f) == (f,)}
+        return RowReader(self.field_map, keep=set(variables) - whole)
+
+    def _add(self, fields: dict[str, Any], columns: Mapping[str, Any]) -> None:
+        slices = {name: fields[name] for name in ("dataset", "category") if name in fields}
+        wanted = not self._columns_asked or self._slice_and_filter(fields, columns, slices)
+        try:
+            asked = input_hash(fields)
+            self._spool.append((fields, asked, slices, wanted))
+        except (TypeError, AttributeError, pickle.PicklingError):
+            # Python objects that cannot be hashed or pickled become what the store would make them.
+            params = {"params": fields.pop("params")} if "params" in fields else {}
+            fields = loads(dumps(fields)) | params
+            asked = input_hash(fields)
+            self._spool.append((fields, asked, slices, wanted))
+        self._ids.add(fields.get("id", asked))
+        self.has_references = self.has_references or "expected_output" in fields
+        self.has_outputs = self.has_outputs or "output" in fields
+        self.all_external = self.all_external and "external_quality_score" in fields
+        task_type = fields.get("task_type")
+        self.task_types.setdefault(task_type, fields.get("line", 0))
+        if task_type is None and not self.opened.source.task_type:
+            self._keep_for_inference(fields)
+
+    def _keep_for_inference(self, fields: dict[str, Any]) -> None:
+        self._untyped += 1
+        # Picked by hash, as a fixed step could fall in time with labels that alternate.
+        if hash((self._untyped, 0)) % self._stride == 0:
+            self.untyped_examples.append(Sample(**fields))
+            if len(self.untyped_examples) == 2 * _SAMPLES_FOR_INFERENCE:
+                kept = sorted(self.untyped_examples, key=lambda s: draw_rank(0, str(s.line)))
+                self.untyped_examples = kept[:_SAMPLES_FOR_INFERENCE]
+                self._stride *= 2
+
+    def _slice_and_filter(
+        self, fields: Mapping[str, Any], columns: Mapping[str, Any], slices: dict[str, str]
+    ) -> bool:
+        found = {}
+        for name in self._columns_asked:
+            for place in (columns, fields, fields["input"]):
+                if (value := lookup(place, name)) is not MISSING:
+                    self._columns_seen.add(name)
+                    found[name] = "" if value is None else as_text(value)
+                    break
+        slices.update({name: found.get(name) or "(none)" for name in self._settings.slices})
+        return all(found.get(name, "") in values for name, values in self._settings.where.items())
+
+    def _check_whole(self) -> None:
+        where = self.problems.where(0)
+        if not len(self):
+            if not self.problems.kept:
+                self.problems.add(Problem("there are no samples in it.", where))
+            return
+        known: Iterable[str] = self.field_map.file_columns if self.field_map else FIELDS
+        for name in self._columns_asked:
+            if name not in self._columns_seen:
+                remedy = f"{did_you_mean(name, known)}The columns are: {', '.join(known)}."
+                self.problems.add(Problem(f"no row has a column {name!r}.", where, remedy))
+        if self._repeated:
+            self._report_duplicate_ids()
+
+    def _report_duplicate_ids(self) -> None:
+        first_lines: dict[str, int] = {}
+        for entry in self.entries():
+            sample_id, line = entry.fields["id"], entry.fields.get("line", 0)
+            if hash(sample_id) not in self._repeated:
+                continue
+            if sample_id not in first_lines:
+                first_lines[sample_id] = line
+                continue
+            first = f" on line {first_lines[sample_id]}" if first_lines[sample_id] else ""
+            self.problems.add(
+                Problem(
+                    f"duplicate id {sample_id!r}: it is already used{first}.",
+                    self.problems.where(line),
+                    "Give each row an id of its own, or pass --map id= to have ids made.",
+                )
+            )

@@ -1,0 +1,201 @@
+"""Finding what a SOURCE names: a file, a folder, standard input, a dataset, or Python objects."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from bench._contract.samples import Sample
+from bench._contract.sources import DatasetQuery, Loader, Row, Source, SourceFile
+from bench._errors import BenchError, Problem, did_you_mean
+from bench._plugins.options import option_names
+from bench._plugins.packages import FORMAT_BY_SUFFIX, install_hint
+from bench._plugins.registry import Components, plugins
+from bench._settings import Settings
+
+
+@attrs.frozen
+class Opened:
+    """A source that is ready to be read, with the settings that apply to it."""
+
+    name: str
+    label: str
+    """How messages refer to it."""
+    source: Source
+    settings: Settings
+    path: Path | None = None
+    plugin: tuple[str, str] | None = None
+    """The kind and name of the component that reads it."""
+    options_used: frozenset[str] = frozenset()
+
+
+def format_suffix(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def data_files(folder: str | os.PathLike[str]) -> list[Path]:
+    """Return the files directly in a folder that an installed format reads, less `config.yaml`."""
+    suffixes = {s for loader in plugins().loaders.defaults().values() for s in loader.suffixes}
+    # Known formats count even without their plugin, so that no file is passed over in silence.
+    suffixes |= {s for s, name in FORMAT_BY_SUFFIX.items() if install_hint("loader", name)}
+    return sorted(
+        path
+        for path in Path(folder).iterdir()
+        if path.is_file()
+        and format_suffix(path.name) in suffixes
+        and not path.name.startswith((".", "~$"))
+        and path.name not in ("config.yaml", "config.yml")
+    )
+
+
+def open_sources(
+    sources: Iterable[Any], settings: Settings, cleanup: contextlib.ExitStack
+) -> list[Opened]:
+    """Open each source. Their names are made distinct, since benchmarks are known by name."""
+    opened = [item for source in sources for item in _open(source, settings, cleanup)]
+    used = frozenset().union(*(item.options_used for item in opened))
+    if unused := [key for key in settings.source_options if key.replace("-", "_") not in used]:
+        raise BenchError(f"no format or dataset of this run has the option {unused[0]!r}.")
+    if not any(item.plugin and item.plugin[0] == "dataset" for item in opened):
+        for flag in ("shots", "split"):
+            if getattr(settings, flag):
+                raise BenchError(f"--{flag} applies to named datasets, and this run has none.")
+    names = [item.name for item in opened]
+    labels = [item.label for item in opened]
+    for at, item in enumerate(opened):
+        if labels.count(item.label) > 1:
+            raise BenchError("this source is given twice.", where=item.label)
+        if names.count(item.name) > 1:
+            same_file_name = sum(Path(label).name == Path(item.label).name for label in labels) > 1
+            name = item.label if same_file_name else Path(item.label).name
+            opened[at] = attrs.evolve(item, name=name)
+    return opened
+
+
+def _open(source: Any, settings: Settings, cleanup: contextlib.ExitStack) -> list[Opened]:
+    if not isinstance(source, (str, os.PathLike)):
+        found = source_of(source)
+        return [Opened(found.name or "data", found.name or "data", found, settings)]
+    text = os.fspath(source)
+    path = Path(text).expanduser()
+    name, colon, config = text.partition(":")
+    # Most sources are files with a suffix, and need not wait for every dataset to be imported.
+    could_be_name = isinstance(source, str) and (bool(colon) or not ("." in text or "/" in text))
+    if could_be_name and name in plugins().datasets:
+        if path.exists():
+            raise BenchError(
+                f"{text!r} is both a dataset and a path here.",
+                remedy=f"Write ./{text} for the path; for the dataset, run from another folder.",
+            )
+        return [_open_dataset(text, name, config or None, settings)]
+    if text == "-" or path.is_fifo() or path.is_char_device():
+        return [_open_file(_saved_stream(text, cleanup), settings)]
+    if path.is_dir():
+        if not (files := data_files(path)):
+            raise BenchError("this folder holds no data file.", where=text)
+        return [_open_file(SourceFile(file, str(file)), settings) for file in files]
+    if path.is_file():
+        return [_open_file(SourceFile(path, text), settings)]
+    if could_be_name:
+        remedy = plugins().datasets.remedy_for(name)
+        raise BenchError(f"no file or dataset named {text!r}.", remedy=remedy)
+    siblings = [str(file) for file in path.parent.iterdir()] if path.parent.is_dir() else []
+    remedy = did_you_mean(str(path), siblings) + "Check the path."
+    raise BenchError("no such file.", where=text, remedy=remedy)
+
+
+def source_of(data: Any) -> Source:
+    """Take Python objects as a source: a `Source`, what has `to_source()`, or rows."""
+    if isinstance(data, Source):
+        return data
+    if hasattr(data, "to_source"):
+        return source_of(data.to_source())
+    if hasattr(data, "to_dict") and hasattr(data, "columns"):
+        data = data.to_dict("records")
+    if isinstance(data, Mapping) or not isinstance(data, Iterable):
+        raise BenchError(
+            f"a {type(data).__name__} is not a dataset.",
+            remedy="Give a path, a name, a suite, or an iterable of dicts (one split, not all).",
+        )
+    return Source(_numbered(data))
+
+
+def _numbered(items: Iterable[Any]) -> Iterator[Row | Sample | Problem]:
+    for number, item in zip(itertools.count(1), items):
+        if isinstance(item, Mapping):
+            yield Row(item, number)
+        elif isinstance(item, Sample):
+            yield item
+        else:
+            yield Problem(f"expected a dict, got {type(item).__name__}.", f"data:{number}")
+
+
+def _saved_stream(text: str, cleanup: contextlib.ExitStack) -> SourceFile:
+    path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))) / "stdin"
+    stream = sys.stdin.buffer if text == "-" else cleanup.enter_context(Path(text).open("rb"))
+    with path.open("wb") as saved:
+        shutil.copyfileobj(stream, saved)
+    return SourceFile(path, "stdin" if text == "-" else text)
+
+
+def _options_for(components: Components[Any], name: str, settings: Settings) -> dict[str, Any]:
+    known = option_names(components.get(name))
+    options = {key.replace("-", "_"): value for key, value in settings.source_options.items()}
+    return {key: value for key, value in options.items() if key in known}
+
+
+def _open_dataset(text: str, name: str, config: str | None, settings: Settings) -> Opened:
+    options = _options_for(plugins().datasets, name, settings)
+    query = DatasetQuery(
+        config=config,
+        split=settings.split,
+        shots=settings.shots,
+        seed=settings.seed,
+        method=settings.method,
+    )
+    source = plugins().datasets.build(name, options).load(query)
+    plugin = ("dataset", name)
+    return Opened(source.name or text, text, source, settings, None, plugin, frozenset(options))
+
+
+def _open_file(file: SourceFile, settings: Settings) -> Opened:
+    file_name = Path(file.name).name
+    settings = settings.for_file(file_name)
+    try:
+        name = settings.format or _detect_format(file)
+        options = _options_for(plugins().loaders, name, settings)
+        source = plugins().loaders.build(name, options).load(file)
+    except OSError as error:
+        raise BenchError(f"could not be read: {error.strerror}.", where=file.name) from error
+    stem = Path(file_name[:-3] if file_name.lower().endswith(".gz") else file_name).stem
+    path = file.path if file.path.name == file_name and file.name != "stdin" else None
+    plugin = ("loader", name)
+    return Opened(
+        source.name or stem, file.name, source, settings, path, plugin, frozenset(options)
+    )
+
+
+def _detect_format(file: SourceFile) -> str:
+    suffix = format_suffix(file.name)
+    loaders: dict[str, Loader] = plugins().loaders.defaults()
+    claims = {
+        name: loader.claim(file) + (0.5 if suffix in loader.suffixes else 0)
+        for name, loader in loaders.items()
+    }
+    best = max(claims, key=claims.__getitem__, default=None)
+    usual = FORMAT_BY_SUFFIX.get(suffix, "")
+    lacking = usual not in loaders and install_hint("loader", usual)
+    if best is not None and claims[best] > (0.5 if lacking else 0):
+        return best
+    installed = f"Installed formats: {', '.join(loaders) or 'none'}. Name one with --format."
+    remedy = plugins().loaders.remedy_for(usual) if lacking else installed
+    raise BenchError("no installed format reads this file.", where=file.name, remedy=remedy)

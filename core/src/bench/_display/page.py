@@ -1,0 +1,74 @@
+"""Standard output as a page of lines and tables. No text on it is ever read as markup."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from bench._display.text import printable
+
+Cell = str | tuple[str, str]
+"""Text, or text and its style."""
+
+
+def _text(cell: Cell) -> Text:
+    text, style = (cell, "") if isinstance(cell, str) else cell
+    return Text(printable(text), style)
+
+
+class Page:
+    def __init__(self, file: IO[str] | None = None) -> None:
+        file = file or sys.stdout
+        width = shutil.get_terminal_size((100, 24)).columns
+        self._console = Console(file=file, width=width, markup=False, emoji=False, highlight=False)
+        self.width = width
+
+    def line(self, *cells: Cell, indent: int = 0) -> None:
+        text = Text.assemble(*map(_text, cells))
+        if not self._console.is_terminal:
+            # Left whole, so that logs can be searched and commands copied.
+            self._console.print(" " * indent, text, sep="", soft_wrap=True)
+            return
+        for part in text.wrap(self._console, self.width - indent) or [text]:
+            part.rstrip()
+            self._console.print(" " * indent, part, sep="", soft_wrap=True)
+
+    def heading(self, *cells: Cell) -> None:
+        self.line()
+        self.line(*((cell, "bold") if isinstance(cell, str) else cell for cell in cells))
+
+    def table(
+        self, header: Sequence[str], rows: Iterable[Sequence[Cell]], *, texts: int = 1
+    ) -> None:
+        """The first `texts` columns are words, which may fold; the rest are figures, which never do."""
+        table = Table(
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, 1, 0, 0),
+            header_style="dim",
+        )
+        for at, name in enumerate(header):
+            if at < texts:
+                table.add_column(_text(name), overflow="fold")
+            else:
+                table.add_column(_text(name), justify="right", no_wrap=True, overflow="fold")
+        for row in rows:
+            table.add_row(*map(_text, row))
+        self._console.print(table)
+
+    def pairs(self, rows: Iterable[tuple[str, Cell]], *, indent: int = 2) -> None:
+        grid = Table.grid(padding=(0, 2, 0, 0))
+        grid.add_column(style="dim", no_wrap=True)
+        grid.add_column(overflow="fold")
+        for name, value in rows:
+            grid.add_row(_text(name), _text(value))
+        self._console.print(Padding(grid, (0, 0, 0, indent), expand=False))

@@ -1,0 +1,201 @@
+"""What a run found, as its readers see it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import attrs
+
+from bench._contract.models import Response
+from bench._contract.samples import EMPTY, Message, Sample, as_text
+from bench._contract.scoring import Grid
+from bench._data.rows import with_columns
+from bench._json import dumps, loads
+from bench._results import codec
+from bench._results.codec import ResultRow, SampleRow
+
+
+@attrs.frozen(kw_only=True)
+class Slice:
+    """The score of the samples that share one value of a column, such as a category."""
+
+    column: str
+    name: str
+    samples: int
+    scored: int
+    unscored: int
+    errors: int
+    score: float | None
+    ci: tuple[float, float] | None
+    latency: float | None
+    """The median, in seconds."""
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+@attrs.frozen(kw_only=True)
+class Summary:
+    """One benchmark of one run. `samples` is `scored + unscored + errors + pending`."""
+
+    name: str
+    samples: int
+    scored: int
+    unscored: int
+    errors: int
+    pending: int
+    truncated: int
+    """Like `no_answer`, `inputs_cut` and `cached`, this counts attempts, so each repeat."""
+    no_answer: int
+    metric: str
+    range: tuple[float, float] | None
+    method: str
+    score: float | None
+    ci: tuple[float, float] | None
+    metrics: Mapping[str, float]
+    corpus_metrics: Mapping[str, str]
+    """The metrics that are no mean of samples, such as BLEU, each with its scorer's name."""
+    external: bool
+    repeats: int
+    inputs_cut: int
+    cached: int
+    stopped_early: bool
+    latency: Mapping[str, float] | None
+    """`mean`, `median`, `p95` and `p99`, in seconds."""
+    input_tokens: int | None
+    output_tokens: int | None
+    tokens_estimated: bool
+    cost: float | None
+    cost_per_correct: float | None
+    slices: Sequence[Slice]
+    tables: Sequence[Grid]
+    notes: Sequence[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = loads(dumps(attrs.asdict(self)))
+        return data
+
+
+def summary_from(data: Mapping[str, Any]) -> Summary:
+    def with_tuples(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {k: tuple(v) if v and k in ("ci", "range") else v for k, v in values.items()}
+
+    parts = {
+        "slices": [Slice(**with_tuples(item)) for item in data["slices"]],
+        "tables": [Grid(**table) for table in data["tables"]],
+    }
+    return Summary(**with_tuples(data) | parts)
+
+
+@attrs.frozen(kw_only=True)
+class Result:
+    """One attempt at one sample. A run exported without its text has empty samples and replies."""
+
+    benchmark: str
+    sample: Sample
+    repeat: int
+    status: Literal["scored", "unscored", "error"]
+    score: float | None
+    correct: bool | None
+    """`None` where the metric is graded."""
+    metrics: Mapping[str, float]
+    extracted: Any
+    reason: str
+    """Why the verdict is what it is; for an error, what went wrong."""
+    side_verdicts: Mapping[str, Mapping[str, Any]]
+    """The `score`, `extracted` and `reason` of each scorer that was added with `--scorer`."""
+    truncated: bool
+    no_answer: bool
+    latency: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    messages: Sequence[Message]
+    """The first turn's prompt, as it was sent."""
+    replies: Sequence[Response]
+
+    @property
+    def id(self) -> str:
+        return self.sample.id
+
+    @property
+    def output(self) -> str | None:
+        """The last reply's text, or its tool calls as JSON."""
+        if not self.replies:
+            return None
+        reply = self.replies[-1]
+        calls = [attrs.asdict(call) for call in reply.tool_calls]
+        return as_text(calls) if calls else reply.text
+
+
+def result_from(
+    benchmark: str, row: SampleRow, outcome: ResultRow, replies: Mapping[str, str]
+) -> Result:
+    measures = loads(outcome.measures) if outcome.measures else EMPTY
+    grounds = loads(outcome.grounds) if outcome.grounds else {}
+    if isinstance(grounds, str):
+        grounds = {row.scorer or "": [grounds, None]}
+    reason, extracted = grounds.pop(row.scorer or "", ("", None))
+    turns = [codec.unpack_reply(replies[t]) for t in map(str, range(len(replies))) if t in replies]
+    prompt = turns[0].request if turns and turns[0].request else loads(row.prompt or "{}")
+    return Result(
+        benchmark=benchmark,
+        sample=codec.unpack_sample(row),
+        repeat=outcome.repeat,
+        status=outcome.status,  # type: ignore[arg-type]
+        score=outcome.value,
+        correct=None if outcome.correct is None else bool(outcome.correct),
+        metrics=codec.reported_metrics(measures, row.scorer),
+        extracted=extracted,
+        reason=reason,
+        side_verdicts={
+            name: {"score": measures[name][0], "extracted": found, "reason": why}
+            for name, (why, found) in grounds.items()
+            if name in measures
+        },
+        truncated=bool(outcome.flags & codec.TRUNCATED),
+        no_answer=bool(outcome.flags & codec.NO_ANSWER),
+        latency=outcome.latency,
+        input_tokens=outcome.input_tokens,
+        output_tokens=outcome.output_tokens,
+        messages=prompt.get("messages", ()),
+        replies=[turn.response for turn in turns],
+    )
+
+
+def saved_row(run_id: str, model: str, result: Result) -> dict[str, Any]:
+    """Return the row that `--save` writes."""
+    sample = result.sample
+    row = {
+        "run": run_id,
+        "model": model,
+        "benchmark": result.benchmark,
+        "id": sample.id,
+        "repeat": result.repeat,
+        "status": result.status,
+        "input": sample.input,
+        "expected_output": sample.expected_output,
+        "output": result.output,
+        "extracted": result.extracted,
+        "correct": result.correct,
+        "score": result.score,
+        "metrics": result.metrics,
+        "reason": result.reason,
+        "truncated": result.truncated,
+        "latency_s": result.latency,
+        "input_tokens": result.input_tokens,
+        "output_tokens": result.output_tokens,
+    }
+    for name in ("task_type", "choices", "tools", "category", "dataset", "group", "turns"):
+        if value := getattr(sample, name):
+            row[name] = value
+    if sample.external_quality_score is not None:
+        row["external_quality_score"] = sample.external_quality_score
+    if result.replies and result.replies[-1].reasoning:
+        row["reasoning"] = result.replies[-1].reasoning
+    if len(result.replies) > 1:
+        row["earlier_outputs"] = [reply.text for reply in result.replies[:-1]]
+    if result.side_verdicts:
+        row["side_verdicts"] = result.side_verdicts
+    if sample.output is not None:
+        with_columns(row, {"output": sample.output})
+    return with_columns(row, sample.extra)

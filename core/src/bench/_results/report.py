@@ -1,0 +1,92 @@
+"""Runs with their comparison and gates: what every command reports, in any format."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from bench._errors import BenchError
+from bench._results.comparison import Comparison
+from bench._results.gates import Gate, check_gates, is_tolerable
+from bench._results.runs import Run
+from bench._settings import Settings
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Report:
+    runs: Sequence[Run]
+    baseline: Run | None = None
+    comparison: Comparison | None = None
+    gates: Sequence[Gate] = ()
+    notes: Sequence[str] = ()
+    max_errors: int = 0
+    """How many errored samples of a run are tolerated."""
+
+    @property
+    def exit_status(self) -> int:
+        """0 if all is well, 1 if a gate failed, and 3, which outranks it, if a run is incomplete."""
+        if not all(is_tolerable(run, self.max_errors) for run in self.runs):
+            return 3
+        return 0 if all(gate.passed for gate in self.gates) else 1
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Yield a row for each attempt of each run."""
+        return (row for run in self.runs for row in run.rows())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the rows, or the report, in the format that the suffix names."""
+        from bench._results.writing import write_file
+
+        write_file(path, Replayed(self.rows), self)
+
+    def to_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"runs": [run.to_dict() for run in self.runs]}
+        if self.comparison:
+            data["comparison"] = self.comparison.to_dict()
+        return data | {"gates": [attrs.asdict(gate) for gate in self.gates], "notes": [*self.notes]}
+
+    def __repr__(self) -> str:
+        return f"<Report of {', '.join(run.id for run in self.runs)}>"
+
+
+@attrs.frozen
+class Replayed:
+    """Rows that can be walked more than once."""
+
+    _start: Callable[[], Iterator[dict[str, Any]]]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return self._start()
+
+
+def make_report(
+    runs: Sequence[Run], settings: Settings, baseline: Run | None = None, *, strict: bool = False
+) -> Report:
+    """Compare the runs with the baseline and check the gates.
+
+    Runs that do not compare are a note and a failed gate, or with `strict` an error.
+    """
+    comparison = gated = None
+    notes = []
+    if baseline is not None:
+        from bench._results.comparing import compare_runs
+
+        try:
+            comparison = gated = compare_runs(baseline, runs, metric=settings.metric)
+            if settings.max_errors and not all(run.complete for run in runs):
+                gated = compare_runs(baseline, runs, metric=settings.metric, errors_wrong=True)
+        except BenchError as error:
+            if strict:
+                raise
+            notes.append(f"No comparison: {error}")
+    return Report(
+        runs=runs,
+        baseline=baseline,
+        comparison=comparison,
+        gates=list(check_gates(runs, settings, baseline, gated)),
+        notes=notes,
+        max_errors=settings.max_errors,
+    )

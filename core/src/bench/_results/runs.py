@@ -1,0 +1,129 @@
+"""A stored run, to read."""
+
+from __future__ import annotations
+
+import datetime
+import functools
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from bench._results.records import Result, Summary, result_from, saved_row, summary_from
+from bench._results.run_data import RunData
+from bench._results.store import RunRow, Store
+
+_FAILED = (
+    "EXISTS (SELECT 1 FROM results r WHERE r.run = s.run AND r.position = s.position "
+    "AND (r.status = 'error' OR r.correct = 0 OR (r.correct IS NULL AND r.value < {middle!r})))"
+)
+
+
+class Run:
+    """One model's run, as it stood when it was opened. Get one from `bench.open_run`."""
+
+    def __init__(self, store: Store, row: RunRow) -> None:
+        self._row = row
+        self._data = RunData(store, row.key)
+
+    @property
+    def id(self) -> str:
+        return self._row.id
+
+    @property
+    def name(self) -> str | None:
+        return self._row.name
+
+    @property
+    def model(self) -> str:
+        model = self._row.manifest["model"]
+        return model["label"] if model else "recorded"
+
+    @property
+    def label(self) -> str:
+        """Its name, or else its model."""
+        return self.name or self.model
+
+    @property
+    def created(self) -> datetime.datetime:
+        return datetime.datetime.fromtimestamp(self._row.created, datetime.UTC)
+
+    @property
+    def status(self) -> str:
+        """`finished`, `stopped`, or `running`, which is also what a killed run is left as."""
+        return self._row.status
+
+    @property
+    def complete(self) -> bool:
+        """Whether it reached its end with no sample in error."""
+        return self.status == "finished" and not any(b.errors or b.pending for b in self.benchmarks)
+
+    @property
+    def details(self) -> Mapping[str, Any]:
+        """What explains it: data hashes, prompts, parameters as sent, scorers and versions."""
+        return self._row.manifest
+
+    @functools.cached_property
+    def benchmarks(self) -> list[Summary]:
+        if self._row.summary is not None:
+            return [summary_from(data) for data in self._row.summary]
+        from bench._results.summary import summarise
+
+        return summarise(self._data, self.id, self._row.manifest)
+
+    def results(
+        self,
+        benchmark: str | None = None,
+        *,
+        failed: bool = False,
+        ids: Collection[str] | None = None,
+    ) -> Iterator[Result]:
+        """Yield each finished attempt, in the samples' order, streamed from the store.
+
+        `failed` keeps errors, wrong answers, and graded scores in the lower half of their range.
+        """
+        for at, record in enumerate(self._row.manifest["benchmarks"]):
+            if benchmark not in (None, record["name"]):
+                continue
+            middle = sum(record["range"] or (0, 1)) / 2
+            condition = f"s.benchmark = {at}"
+            if failed:
+                condition += " AND " + _FAILED.format(middle=float(middle))
+            if ids is not None:
+                condition += f" AND s.id IN ({','.join('?' * len(ids))})"
+            for page in self._data.sample_pages(condition, *(ids or ())):
+                replies, outcomes = self._data.replies_of(page), self._data.results_of(page)
+                for row in page:
+                    for outcome in outcomes.get(row.position, ()):
+                        turns = replies.get((row.position, outcome.repeat), {})
+                        result = result_from(record["name"], row, outcome, turns)
+                        if not failed or _is_failure(result, middle):
+                            yield result
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Yield the rows that `--save` writes."""
+        return (saved_row(self.id, self.model, result) for result in self.results())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "model": self.model,
+            "name": self.name,
+            "created": self.created.isoformat(timespec="seconds"),
+            "status": self.status,
+            "complete": self.complete,
+            "benchmarks": [summary.to_dict() for summary in self.benchmarks],
+            "details": self.details,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id} of {self.label}, {self.status}>"
+
+
+def _is_failure(result: Result, middle: float) -> bool:
+    if result.correct is not None:
+        return not result.correct
+    return result.status == "error" or (result.score is not None and result.score < middle)
+
+
+def stored(run: Run) -> tuple[RunRow, RunData]:
+    """Return what lies behind a run, for the core's own use."""
+    return run._row, run._data

@@ -1,0 +1,53 @@
+"""Telling the user what was chosen for them, and what may spoil a run, before it starts."""
+
+from __future__ import annotations
+
+from bench import templates
+from bench._data.loading import Loaded
+from bench._results.intervals import wilson
+from bench._run.observer import Observer
+from bench._run.scorer_setup import Scoring
+
+FEW_SAMPLES = 50
+
+
+def small_size_warning(count: int) -> str:
+    lower, upper = wilson(0.5, count)
+    return (
+        f"only {count} sample{'s' * (count != 1)}, so a score may be off by up to "
+        f"{50 * (upper - lower):.0f} points. Aim for {FEW_SAMPLES} or more."
+    )
+
+
+def choices_made(loaded: Loaded, scoring: Scoring) -> list[str]:
+    made = []
+    if fields := loaded.field_map:
+        inferred = [field for field in fields.columns if field in fields.inferred]
+        made = [f"{field} from {' + '.join(fields.columns[field])}" for field in inferred]
+    if scoring.inferred and scoring.task_type:
+        made.append(f"task type {scoring.task_type} (inferred)")
+    return made
+
+
+def advise(loaded: Loaded, scoring: Scoring, observer: Observer, *, asks_model: bool) -> None:
+    opened, settings = loaded.opened, loaded.opened.settings
+    chosen = "".join(f"; {choice}" for choice in choices_made(loaded, scoring))
+    observer.note(f"{opened.name}: {len(loaded):,} sample{'s' * (len(loaded) != 1)}{chosen}.")
+    for note in opened.source.notes:
+        observer.note(f"{opened.name}: {note}")
+    if len(loaded) < FEW_SAMPLES and not opened.source.curated:
+        observer.warn(f"{opened.name}: {small_size_warning(len(loaded))}")
+    if not asks_model:
+        return
+    references = {
+        "expected_output",
+        *(loaded.field_map.columns.get("expected_output", ()) if loaded.field_map else ()),
+    }
+    if shown := references.intersection(
+        templates.extract_variables(settings.prompt_template or "")
+    ):
+        observer.warn(
+            f"{opened.name}: the template shows the model the reference, {{{{{min(shown)}}}}}."
+        )
+    if settings.repeats > 1 and not settings.temperature and not opened.source.curated:
+        observer.warn("At temperature 0, repeats will mostly be alike. Set --temperature.")

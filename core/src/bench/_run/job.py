@@ -1,0 +1,221 @@
+"""One command's runs, from claiming them in the store to their report."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+
+from bench._contract.executors import Workers
+from bench._errors import BenchError
+from bench._plugins.registry import plugins
+from bench._results import codec
+from bench._results.finding import find_run, previous_run
+from bench._results.manifest import BenchmarkRecord
+from bench._results.pairing import check_comparable, matching_benchmarks
+from bench._results.report import Report, make_report
+from bench._results.runs import Run, stored
+from bench._results.store import Store
+from bench._results.summary import summarise
+from bench._run import claiming, resuming
+from bench._run.calling import Caller
+from bench._run.claiming import Claimed, Intent
+from bench._run.events import Events
+from bench._run.observer import Observer
+from bench._run.runner import Runner
+from bench._run.sequential import Sequential
+from bench._run.throttle import Budget, RunStopped
+from bench._settings import Settings
+
+
+class Job:
+    def __init__(self, settings: Settings, observer: Observer) -> None:
+        if settings.baseline is None:
+            for flag in ("until_decided", "fail_on_regression", "max_drop"):
+                if getattr(settings, flag) is not None and getattr(settings, flag) is not False:
+                    message = f"--{flag.replace('_', '-')} needs a baseline."
+                    raise BenchError(message, remedy="Pass --baseline RUN, or --baseline previous.")
+        if settings.until_decided and settings.metric:
+            raise BenchError("--until-decided watches the headline score, so it takes no --metric.")
+        self._settings, self._observer = settings, observer
+        self._executor = plugins().executors.build(settings.executor, settings.executor_options)
+        self._budget = Budget(settings.max_cost) if settings.max_cost is not None else None
+        self._claimed: list[Claimed] = []
+        self._baseline: Run | None = None
+
+    def claim(self, intents: Sequence[Intent], earlier: Run | None = None) -> None:
+        """Put the runs in the store, or find them there, and settle the baseline."""
+        settings, store = self._settings, Store(self._settings.store_folder)
+        if settings.resume:
+            self._claimed = [resuming.resume(store, settings, intents)]
+        elif not settings.fresh and not earlier:
+            # A caller's own object may have been edited since, so only --cache vouches for it.
+            if settings.cache or not any(i.model and i.model.live for i in intents):
+                self._claimed = claiming.take_up_interrupted(store, intents)
+        manifests = [each.row.manifest for each in self._claimed] or [i.manifest for i in intents]
+        self._baseline = self._find_baseline(store, [r["name"] for r in manifests[0]["benchmarks"]])
+        strict = settings.baseline != "previous" or settings.until_decided
+        if self._baseline and strict:
+            for manifest in manifests:
+                _check_baseline(self._baseline, manifest["benchmarks"])
+        if not self._claimed:
+            self._mention_changed_files(store, intents[0])
+            self._claimed = claiming.create(store, intents, stored(earlier)[1] if earlier else None)
+        if settings.cache:
+            store.index_for_cache()
+
+    def _find_baseline(self, store: Store, names: list[str]) -> Run | None:
+        wanted, before = (
+            self._settings.baseline,
+            self._claimed[0].row.key if self._claimed else None,
+        )
+        if wanted != "previous":
+            return None if wanted is None else find_run(store, wanted, before=before)
+        found = previous_run(store, names, before=before)
+        message = f"There is no earlier complete run of {', '.join(names)} to compare with."
+        if found is None and self._settings.until_decided:
+            raise BenchError(message, remedy="Run once without --until-decided.")
+        if found is None:
+            self._observer.warn(message)
+        return found
+
+    def _mention_changed_files(self, store: Store, intent: Intent) -> None:
+        if intent.plan.kind != "run":
+            return
+        files = {
+            (r["folder"], Path(r["source"]).name): r for r in intent.plan.records if r["folder"]
+        }
+        for row, _ in zip(store.rows("status != 'preparing'"), range(100), strict=False):
+            for old in row.manifest["benchmarks"] if row.manifest["kind"] == "run" else ():
+                record = files.pop((old["folder"], Path(old["source"]).name), None)
+                if record and record["data_hash"] != old["data_hash"]:
+                    self._observer.warn(
+                        f"{record['source']} has changed since run {row.id}; only its unchanged "
+                        "samples can be compared."
+                    )
+            if not files:
+                return
+
+    async def execute(self) -> None:
+        """Work on each run in turn. One that must stop is left so that it can be resumed."""
+        for claimed in self._claimed:
+            if self._budget and (price := claimed.row.manifest["price"]):
+                read, written = claimed.data.tokens_spent(unless_flag=codec.CACHED)
+                self._budget.spent += (read * price[0] + written * price[1]) / 1e6
+        async with self._executor.start() as workers:
+            for claimed in self._claimed:
+                try:
+                    await self._execute(claimed, workers)
+                except RunStopped as stop:
+                    self._observer.warn(f"Stopped: {stop}")
+
+    async def _execute(self, claimed: Claimed, workers: Workers) -> None:
+        data, manifest = claimed.data, claimed.row.manifest
+        if claimed.resumed:
+            data.forget_errors()
+        data.store.update_run(data.key, "running", manifest)
+        events, sequential = Events(data, self._observer), self._sequential(claimed)
+        status, manifest["stopped_because"] = "stopped", "It was interrupted."
+        try:
+            async with contextlib.AsyncExitStack() as stack:
+                callers = self._callers(claimed, workers)
+                runner = Runner(
+                    data,
+                    manifest,
+                    claimed.panels,
+                    callers,
+                    workers,
+                    self._observer,
+                    cache=self._settings.cache,
+                    sequential=sequential,
+                    on_result=events.sample_finished if events.wants_samples else None,
+                )
+                self._announce(claimed, runner.progress.done, runner.progress.total)
+                events.run_started()
+                if runner.progress.done < runner.progress.total:
+                    for caller in filter(None, callers):
+                        await stack.enter_async_context(caller.connected())
+                    self._observer.started(Run(data.store, claimed.row).label, runner.progress)
+                    stack.callback(self._observer.ended)
+                    await runner.run()
+            status, manifest["stopped_because"] = "finished", None
+        except BenchError as error:
+            manifest["stopped_because"] = error.problems[0].message
+            raise
+        finally:
+            if sequential and status == "finished":
+                sequential.cut()
+            self._close(claimed, status)
+            events.run_finished()
+
+    def _callers(self, claimed: Claimed, workers: Workers) -> tuple[Caller | None, Caller | None]:
+        model = judge = None
+        if claimed.model:
+            backend, price = claimed.model.backend, claimed.row.manifest["price"]
+            if self._budget and not price:
+                raise BenchError("--max-cost needs prices.", remedy="Pass --price IN,OUT.")
+            if self._budget:
+                self._budget.change_model()
+            priced = attrs.evolve(claimed.model, price=(price[0], price[1]) if price else None)
+            placed = workers.place(backend) if backend.traits().embedded else backend
+            model = Caller(priced, placed, self._settings, self._observer, self._budget)
+        if claimed.judge:
+            # The rate limits and the budget describe the model under test.
+            settings = attrs.evolve(self._settings, rpm=None, tpm=None)
+            judge = Caller(claimed.judge, claimed.judge.backend, settings, self._observer, None)
+        return model, judge
+
+    def _sequential(self, claimed: Claimed) -> Sequential | None:
+        manifest = claimed.row.manifest
+        if not (self._settings.until_decided and self._baseline and manifest["sequential"]):
+            return None
+        return Sequential(claimed.data, manifest, self._baseline, len(self._claimed))
+
+    def _announce(self, claimed: Claimed, done: int, total: int) -> None:
+        if claimed.resumed:
+            fresh = "" if self._settings.resume else " Pass --fresh to start again."
+            self._observer.note(
+                f"Resuming run {claimed.row.id}: {done:,} of {total:,} are done.{fresh}"
+            )
+
+    def _close(self, claimed: Claimed, status: str) -> None:
+        data, manifest = claimed.data, claimed.row.manifest
+        scorers = [panel.scorers for panel in claimed.panels]
+        summaries = summarise(data, claimed.row.id, manifest, scorers)
+        data.store.update_run(
+            data.key, status, manifest, [summary.to_dict() for summary in summaries]
+        )
+
+    def discard_if_empty(self) -> bool:
+        """Remove the runs if no model has answered, so that a failed set-up leaves nothing behind."""
+        if any(each.resumed or (each.model and each.data.has_replies()) for each in self._claimed):
+            return False
+        for each in self._claimed:
+            with contextlib.suppress(BenchError):
+                each.data.store.delete_run(each.row.key)
+            each.lock.release(for_good=True)
+        self._claimed = []
+        return True
+
+    def report(self) -> Report:
+        runs = [Run(each.data.store, each.data.store.row(each.row.key)) for each in self._claimed]
+        return make_report(runs, self._settings, self._baseline)
+
+    def release(self) -> None:
+        for each in self._claimed:
+            with contextlib.suppress(BenchError):
+                each.lock.release(for_good=each.data.store.row(each.row.key).status == "finished")
+
+
+def _check_baseline(baseline: Run, records: Sequence[BenchmarkRecord]) -> None:
+    base_records = stored(baseline)[0].manifest["benchmarks"]
+    matches = matching_benchmarks(base_records, records)
+    if not matches:
+        had = ", ".join(record["name"] for record in base_records)
+        raise BenchError(
+            f"the baseline, run {baseline.id}, has none of these benchmarks. It has: {had}."
+        )
+    for base_at, at in matches:
+        check_comparable(baseline.id, base_records[base_at], records[at])

@@ -1,0 +1,115 @@
+"""`--resume RUN`: going on with a stored run, from the store alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from bench._contract.samples import Sample
+from bench._contract.scoring import Corpus
+from bench._errors import BenchError
+from bench._plugins.registry import plugins
+from bench._results import codec
+from bench._results.finding import find_run
+from bench._results.manifest import BenchmarkRecord
+from bench._results.run_data import RunData
+from bench._results.runs import stored
+from bench._results.store import Store
+from bench._run.claiming import Claimed, Intent, lock_for
+from bench._run.models import rebuild
+from bench._run.panel import Panel
+from bench._settings import Settings, parse_price
+
+_FIXED_BY_THE_RUN = [
+    "task_type",
+    "limit",
+    "system_prompt",
+    "prompt_template",
+    "temperature",
+    "max_tokens",
+    "top_p",
+    "stop",
+    "extra_body",
+    "scorers",
+    "scorer_options",
+    "extract",
+    "shots",
+    "split",
+    "max_input_tokens",
+]
+
+
+def resume(store: Store, settings: Settings, intents: Sequence[Intent]) -> Claimed:
+    """Claim the run. If sources were given too, `intents` must describe that very run."""
+    row, data = stored(find_run(store, settings.resume or ""))
+    if data.store is not store:
+        raise BenchError("an exported run cannot be resumed.", remedy="Use the store that made it.")
+    manifest = row.manifest
+    if intents:
+        intent = next((each for each in intents if each.fingerprint == row.fingerprint), None)
+        if intent is None:
+            raise BenchError(
+                f"the data, prompts, scorers or model differ from those of run {row.id}.",
+                remedy=f"To finish it as it began, use `bench run --resume {row.id}` alone. "
+                "For a new run that reuses what it can, pass --cache in place of --resume.",
+            )
+        model, judge, panels = intent.model, intent.judge, intent.plan.panels
+    else:
+        _check_nothing_is_changed(settings, manifest["model"]["label"] if manifest["model"] else "")
+        url, key_name = (next(iter(v), None) for v in (settings.base_url, settings.api_key_env))
+        model = (
+            rebuild(manifest["model"], url, key_name, url_flag="--base-url")
+            if manifest["model"]
+            else None
+        )
+        judge = None
+        if manifest["judge"]:
+            judge = rebuild(
+                manifest["judge"],
+                settings.judge_url,
+                settings.judge_api_key_env,
+                url_flag="--judge-url",
+            )
+        panels = [
+            _panel(data, at, r, settings, judge is not None)
+            for at, r in enumerate(manifest["benchmarks"])
+        ]
+    lock = lock_for(store, row)
+    row = store.row(row.key)
+    if settings.price:
+        row.manifest["price"] = list(parse_price(settings.price[0]))
+    return Claimed(row, data, panels, model, judge, lock, resumed=True)
+
+
+def _check_nothing_is_changed(settings: Settings, label: str) -> None:
+    unset = Settings()
+    changed = [
+        name for name in _FIXED_BY_THE_RUN if getattr(settings, name) != getattr(unset, name)
+    ]
+    if changed or settings.model not in ((), (label,)):
+        raise BenchError(
+            f"a resumed run keeps its own {(changed or ['model'])[0]}.",
+            remedy="Leave it out, or start a new run.",
+        )
+
+
+def _panel(
+    data: RunData, at: int, record: BenchmarkRecord, settings: Settings, has_judge: bool
+) -> Panel:
+    scorers = {}
+    for name, kept in record["scorers"].items():
+        options = kept["prepared"] | (
+            {"unsafe": settings.unsafe_code} if "unsafe" in kept["prepared"] else {}
+        )
+        scorer = plugins().scorers.build(name, options)
+        if scorer.traits().version != kept["version"]:
+            raise BenchError(
+                f"the scorer {name} has changed since the run began.",
+                remedy="`bench rescore RUN` makes a run with the new one; resume that.",
+            )
+        # Prepared again only so that it can check for its tools, such as a sandbox.
+        scorers[name] = scorer.prepare(Corpus(_first_samples(data, at), has_judge))
+    return Panel(scorers, record["side_scorers"], record["extract"], has_judge=has_judge)
+
+
+def _first_samples(data: RunData, at: int) -> list[Sample]:
+    return [codec.unpack_sample(row) for row in next(data.sample_pages(f"s.benchmark = {at}"), [])]

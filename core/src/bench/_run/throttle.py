@@ -1,0 +1,114 @@
+"""Limits on requests: how many at once, how many a minute, and what they may cost in all."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import deque
+
+from bench._errors import BenchError
+from bench._figures import cost_text
+
+
+class RunStopped(BenchError):
+    """The run cannot go on for now, through no fault in its input. It can be resumed."""
+
+
+class Admission:
+    """Requests in flight. The limit halves on a rate limit, and then grows back by one a round."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self.limit = float(most)
+        self._active = 0
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._lowered_at = 0.0
+
+    async def enter(self) -> None:
+        if self._active + 1 <= self.limit and not self._waiting:
+            self._active += 1
+            return
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.append(turn)
+        self._wake()
+        await turn
+
+    def leave(self) -> None:
+        self._active -= 1
+        if self._waiting:
+            self._wake()
+
+    def _wake(self) -> None:
+        while self._waiting and self._active + 1 <= self.limit:
+            if not (turn := self._waiting.popleft()).done():
+                self._active += 1
+                turn.set_result(None)
+
+    def succeeded(self) -> None:
+        if self.limit < self._most:
+            self.limit = min(self._most, self.limit + 1 / self.limit)
+
+    def rate_limited(self, sent_at: float) -> None:
+        # Requests sent before the last cut are refused for the same reason, and count as one.
+        if sent_at >= self._lowered_at:
+            self.limit = max(1.0, self.limit / 2)
+            self._lowered_at = time.monotonic()
+
+
+class Pace:
+    """Spaces requests evenly, so that no minute holds more than its share."""
+
+    def __init__(self, per_minute: float) -> None:
+        self._seconds_each = 60 / per_minute
+        self._free_at = 0.0
+
+    def delay(self) -> float:
+        return self._free_at - time.monotonic()
+
+    def take(self, amount: float) -> None:
+        self._free_at = max(self._free_at, time.monotonic()) + amount * self._seconds_each
+
+    def correct(self, amount: float) -> None:
+        self._free_at += amount * self._seconds_each
+
+
+class Budget:
+    """`--max-cost`, over all the runs of a command. Requests in flight count at the mean cost."""
+
+    def __init__(self, most: float) -> None:
+        self._most = most
+        self.spent = 0.0
+        self._paid, self._replies, self._in_flight = 0.0, 0, 0
+        self._settled = asyncio.Event()
+
+    async def reserve(self) -> None:
+        while True:
+            mean = self._paid / self._replies if self._replies else 0.0
+            fits = (
+                self.spent < self._most and self.spent + (self._in_flight + 1) * mean <= self._most
+            )
+            # The first request goes alone, as nothing is known yet of what one costs.
+            if fits and (self._replies or not self._in_flight):
+                self._in_flight += 1
+                return
+            if not self._in_flight:
+                raise RunStopped(
+                    f"{cost_text(self.spent)} is spent, and the next request would pass "
+                    f"--max-cost {self._most:g}.",
+                    remedy="Raise it to go on.",
+                )
+            self._settled.clear()
+            await self._settled.wait()
+
+    def settle(self, cost: float | None) -> None:
+        self._in_flight -= 1
+        if cost is not None:
+            self.spent, self._paid, self._replies = (
+                self.spent + cost,
+                self._paid + cost,
+                self._replies + 1,
+            )
+        self._settled.set()
+
+    def change_model(self) -> None:
+        self._paid, self._replies = 0.0, 0

@@ -1,0 +1,52 @@
+"""Estimating tokens, and cutting a prompt down to a number of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from bench._contract.models import Request
+from bench._contract.samples import Message, as_text
+from bench._errors import SampleError
+
+_FOR_EACH_MESSAGE = 4
+_CUT_MARK = "\n[…]\n"
+
+
+def estimate_tokens(text: str) -> int:
+    """About four bytes of UTF-8 a token, which holds for English and roughly for other scripts."""
+    size = len(text) if text.isascii() else len(text.encode("utf-8", "replace"))
+    return (size + 3) // 4
+
+
+def _texts(messages: Sequence[Message]) -> list[str]:
+    return [as_text(message.get("content") or "") for message in messages]
+
+
+def estimate_input(request: Request) -> int:
+    texts = [*_texts(request.messages), *("".join(pair) for pair in request.continuations)]
+    if request.tools:
+        texts.append(as_text(request.tools))
+    return sum(estimate_tokens(text) + _FOR_EACH_MESSAGE for text in texts)
+
+
+def cut_middle(
+    messages: Sequence[Message], most: int, count: Callable[[str], int]
+) -> list[Message] | None:
+    """Cut the middle out of the longest message until all fit. Return `None` if they already do."""
+    texts = _texts(messages)
+    sizes = [count(text) + _FOR_EACH_MESSAGE for text in texts]
+    if sum(sizes) <= most:
+        return None
+    at = max(range(len(sizes)), key=sizes.__getitem__)
+    room = most - (sum(sizes) - sizes[at]) - _FOR_EACH_MESSAGE
+    text, kept, size = texts[at], len(texts[at]), sizes[at]
+    while room > 0 and isinstance(messages[at]["content"], str):
+        kept = min(kept - 2, kept * room // size)
+        if kept < 2:
+            break
+        shorter = text[: kept // 2] + _CUT_MARK + text[len(text) - kept // 2 :]
+        if (size := count(shorter)) <= room:
+            return [*messages[:at], {**messages[at], "content": shorter}, *messages[at + 1 :]]
+    raise SampleError(
+        f"the prompt does not fit in --max-input-tokens {most:,} even with its longest message cut"
+    )

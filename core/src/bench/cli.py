@@ -1,0 +1,30 @@
+"""For plugins that add commands. Importing this costs only click, as `bench --help` requires."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from bench._cli.flags import ALL_GROUPS, Command, flags
+from bench._display.text import printable
+
+__all__ = ["Command", "printable", "run_and_report", "run_flags"]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def run_flags(*, without: Iterable[str] = (), **changes: dict[str, Any]) -> Callable[[F], F]:
+    """Give a click command the flags of `bench run`. Use `cls=Command` to group them in the help.
+
+    `changes` are click's arguments for a flag that the command takes differently, by its name.
+    """
+    return flags(*ALL_GROUPS, without=without, **changes)
+
+
+def run_and_report(
+    sources: Sequence[Any], given: Mapping[str, Any], *, config: Mapping[str, Any] | None = None
+) -> int:
+    """Do what `bench run` does with these flags, over `config`'s settings. Return the exit status."""
+    from bench._cli.working import run_command
+
+    return run_command(sources, given, config)

@@ -1,0 +1,39 @@
+"""What runs, comparisons and checks return, and how reports write their figures."""
+
+from bench._api.sources import Inspection
+from bench._figures import (
+    cost_text,
+    gap_text,
+    interval_text,
+    p_value_text,
+    score_text,
+    seconds_text,
+)
+from bench._results.comparison import BenchmarkComparison, Change, Comparison, Flip, Suspect
+from bench._results.gates import Gate
+from bench._results.records import Result, Slice, Summary
+from bench._results.report import Report
+from bench._results.runs import Run
+from bench._run.validation import Validation
+
+__all__ = [
+    "BenchmarkComparison",
+    "Change",
+    "Comparison",
+    "Flip",
+    "Gate",
+    "Inspection",
+    "Report",
+    "Result",
+    "Run",
+    "Slice",
+    "Summary",
+    "Suspect",
+    "Validation",
+    "cost_text",
+    "gap_text",
+    "interval_text",
+    "p_value_text",
+    "score_text",
+    "seconds_text",
+]
