@@ -17,8 +17,8 @@ _NOTES = {
         " as wrong. If those spellings are fine, list them in the scorer option 'aliases'."
     ),
     "unlisted": (
-        "{count} of {n} replies are none of the labels. List the labels in the prompt, or give"
-        " other spellings in the scorer option 'aliases'."
+        "{count} of {n} replies are none of the labels. Check that the prompt lists them and asks"
+        " for one alone, or give other spellings in the scorer option 'aliases'."
     ),
 }
 _NOTABLE_SHARE = 0.1
