@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import TypeAlias
 
-from bench.plugin import BenchError, Message, Sample, as_text
-from bench.templates import extract_variables, render
+from attrs import evolve
+
+from bench.plugin import BenchError, Message, Sample, render_prompt
 from bench_plugin_hub._reading import PartReader
 from bench_plugin_hub.benchmark import LETTERS, Part, Record, shuffled
 
@@ -34,7 +35,7 @@ def as_messages(examples: Examples, part: Part) -> list[Message]:
     answer = part.benchmark.worked_answer or _plain_answer
     messages: list[Message] = []
     for row, sample in examples:
-        messages.append({"role": "user", "content": _question(sample)})
+        messages += render_prompt(evolve(sample, preamble=()))
         messages.append({"role": "assistant", "content": answer(row, sample)})
     return messages
 
@@ -47,13 +48,3 @@ def as_prefix(examples: Examples, part: Part) -> str:
 
 def _plain_answer(row: Record, sample: Sample) -> str:
     return f"Answer: {sample.references[0]}" if sample.choices else sample.references[0]
-
-
-def _question(sample: Sample) -> str:
-    template = sample.template or "{{input}}"
-    if sample.choices and "choices" not in extract_variables(template):
-        template += "\n\n{{choices}}"
-    keys = sample.input if isinstance(sample.input, Mapping) else {}
-    choices = "\n".join(f"{a}. {b}" for a, b in zip(LETTERS, sample.choices, strict=False))
-    variables = {**sample.extra, "input": as_text(sample.input), **keys, "choices": choices}
-    return render(template, variables)
