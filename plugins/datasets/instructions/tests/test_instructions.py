@@ -4,8 +4,10 @@ from collections import Counter
 import pytest
 
 from bench.plugin import Response
-from bench.testing import score
+from bench.testing import FakeServer, cli, score
 from bench_plugin_hub.testing import check_benchmark, write_file, write_split
+
+JSON = ("--output", "json")
 
 
 @pytest.fixture
@@ -81,3 +83,22 @@ def test_the_real_mt_bench_rows_are_all_two_turn_conversations(hub_mirror):
     assert list(Counter(sample.category for sample in samples).values()) == [10] * 8
     assert {len(sample.turns) for sample in samples} == {1}
     assert sum("turn_references" in sample.extra for sample in samples) == 29
+
+
+def test_replies_made_without_a_judge_are_judged_later(mirror):
+    row = {"prompt_id": 1, "category": "writing", "prompt": ["A haiku.", "Again."], "reference": []}
+    write_split(mirror, "HuggingFaceH4/mt_bench_prompts", "train", [row])
+
+    def rate(body):
+        return "Rating: [[3]]" if "Again." in body["messages"][-1]["content"] else "Rating: [[9]]"
+
+    with FakeServer("Old pond.") as model, FakeServer(rate) as judge:
+        asked = cli("run", "mt-bench", "--model", "openai:x", "--base-url", model.url, *JSON)
+        judged = cli("rescore", "last", "--judge-url", judge.url, "--judge-model", "j", *JSON)
+    (before,), (after,) = (result.json["runs"][0]["benchmarks"] for result in (asked, judged))
+    assert (asked.exit_code, before["score"], before["unscored"]) == (0, None, 1)
+    assert "bench rescore" in asked.stdout + asked.stderr
+    said = [message["content"] for message in model.requests[1]["messages"]]
+    assert (said, model.count) == (["A haiku.", "Old pond.", "Again."], 2)
+    assert (after["score"], after["range"]) == (6, [1, 10])
+    assert (after["metrics"]["turn_1"], after["metrics"]["turn_2"]) == (9, 3)

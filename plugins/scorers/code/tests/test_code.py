@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from bench.plugin import BenchError, Sample, SampleError, Totals
-from bench.testing import aggregate, score
+from bench.testing import FakeServer, aggregate, cli, score
 from bench_plugin_code import bench_scorers
 
 PROMPT = '''import math
@@ -167,3 +169,15 @@ def test_pass_at_k_needs_k_attempts_at_every_sample():
 def test_rows_with_tests_are_claimed():
     assert Code().claim([DISC, listed("assert f()")]) > 0.9
     assert Code().claim([Sample(input="x", extra={"test": "A"})]) == 0
+
+
+def test_a_run_with_repeats_reports_pass_at_k(tmp_path):
+    path = tmp_path / "tasks.jsonl"
+    path.write_text(json.dumps({"input": PROMPT, "expected_output": RIGHT, **DISC.extra}))
+    replies = iter([WRONG, fenced(RIGHT), WRONG, "No.", WRONG])
+    with FakeServer(lambda body: next(replies)) as server:
+        model = ("--model", "openai:x", "--base-url", server.url, "--temperature", 1)
+        result = cli("run", path, *model, "--repeats", 5, "--output", "json")
+    (found,) = result.json["runs"][0]["benchmarks"]
+    assert (found["metric"], found["score"]) == ("pass_at_1", pytest.approx(0.2))
+    assert [found["metrics"][f"pass_at_{k}"] for k in (2, 5)] == pytest.approx([0.4, 1])
