@@ -39,7 +39,7 @@ def verdict(reply, gold=PATCH):
         (f"```\n{diff('mill.py', new='b = 9')}```\nNo, rather:\n```\n{PATCH}```", PATCH),
         (f"```\n{PATCH}```\nLower down:\n```\n{diff('mill.py', 9)}```", PATCH + diff("mill.py", 9)),
         ("Set b to 3.\n---\n- done", ""),
-        ("--- a/mill.py\n+++ b/mill.py\n", ""),
+        ("diff --git a/mill.py b/mill.py\n--- a/mill.py\n+++ b/mill.py\n", ""),
     ],
 )
 def test_the_patch_is_found_and_nothing_else(reply, patch):

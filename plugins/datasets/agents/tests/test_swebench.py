@@ -13,7 +13,8 @@ from swebench.harness.reporting import make_run_report
 from swebench.harness.utils import get_predictions_from_file
 
 import bench
-from bench.testing import FakeServer, cli, prompt, score
+from bench.plugin import render_prompt
+from bench.testing import FakeServer, cli, score
 from bench_plugin_hub.testing import check_benchmark, write_split
 
 REPO = "SWE-bench/SWE-bench_Lite"
@@ -94,7 +95,7 @@ def test_the_model_sees_the_issue_and_no_solution(empty_mirror, name):
     for suffix in ("", "_Verified", "_Lite"):
         write_split(empty_mirror, f"SWE-bench/SWE-bench{suffix}", "test", [row("open")])
     (sample,) = check_benchmark(name, has_gold=False)
-    (message,) = prompt(sample)
+    (message,) = render_prompt(sample)
     assert "ash/mill, at commit c0ffee.\n\nThe wheel is stuck.\nIt is open." in message["content"]
     assert "SECRET" not in repr(sample)
     assert sample.extra["version"] == "1.10"

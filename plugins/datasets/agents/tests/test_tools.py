@@ -3,8 +3,8 @@ import json
 import pytest
 
 import bench
-from bench.plugin import Sample, ToolCall
-from bench.testing import FakeReply, FakeServer, aggregate, cli, prompt, score
+from bench.plugin import Sample, ToolCall, render_prompt
+from bench.testing import FakeReply, FakeServer, aggregate, cli, score
 from bench_plugin_hub.testing import check_benchmark, write_file
 
 BFCL = "gorilla-llm/Berkeley-Function-Calling-Leaderboard"
@@ -69,7 +69,7 @@ def test_prompted_bfcl_has_one_system_message_and_no_tools(empty_mirror):
         source_options={"prompted": True},
         gold=lambda sample: "[tide.read(depth=8.854e-12)]",
     )
-    system, _ = prompt(sample)
+    system, _ = render_prompt(sample)
     assert not sample.tools
     assert json.dumps([TIDE]) in system["content"]
     assert system["content"].endswith("\n\nHi.")
@@ -180,15 +180,15 @@ def test_apigen_asks_for_each_call_given_the_conversation_so_far(empty_mirror):
     }
     write_file(empty_mirror, "Salesforce/APIGen-MT-5k", "apigen-mt_5k.json", json.dumps([row]))
     first, second = check_benchmark("apigen")
-    assert [m["role"] for m in prompt(first)] == ["system", "user", "assistant", "user"]
+    assert [m["role"] for m in render_prompt(first)] == ["system", "user", "assistant", "user"]
     assert second.expected_output == [{"name": "cancel", "arguments": {"user": "user_7"}}]
     assert (first.group, list(first.tools)) == (second.group, tools)
-    *_, asked, answered, _, last = prompt(second)
+    *_, asked, answered, _, last = render_prompt(second)
     assert json.loads(asked["tool_calls"][0]["function"]["arguments"]) == {
         "email": "ann@example.com"
     }
     assert answered["tool_call_id"] == asked["tool_calls"][0]["id"] != last["tool_call_id"]
-    assert "cancelled" not in str(prompt(second))
+    assert "cancelled" not in str(render_prompt(second))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
 import bench
-from bench.plugin import Sample
-from bench.testing import prompt, score
+from bench.plugin import Sample, render_prompt
+from bench.testing import score
 from bench_plugin_hub.testing import check_benchmark, write_file
 
 FUNCTIONS = ["load", "load_all", "Cache.get", "save"]
@@ -50,7 +50,7 @@ def test_math_calc_asks_for_the_first_operand_only_if_the_gold_has_it(
 ):
     write_task(empty_mirror, "math_calc", answer)
     (sample,) = bench.load_samples("infinitebench:math_calc")
-    assert example in prompt(sample)[-1]["content"]
+    assert example in render_prompt(sample)[-1]["content"]
 
 
 def test_an_answer_that_is_no_option_is_an_error(empty_mirror):

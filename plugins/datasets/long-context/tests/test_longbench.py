@@ -3,8 +3,8 @@ import json
 import pytest
 
 import bench
-from bench.plugin import Sample
-from bench.testing import FakeServer, aggregate, cli, prompt, score
+from bench.plugin import Sample, render_prompt
+from bench.testing import FakeServer, aggregate, cli, score
 from bench_plugin_hub.testing import check_benchmark, write_file
 
 CLASSES = ["City", "Group", "Group of people", "People", "of"]
@@ -83,7 +83,7 @@ def test_longbench_e_is_broken_down_by_length_or_by_task(empty_mirror):
         ("gov_report", ["tolls rose"], "Tolls rose", 0.5),
         ("gov_report", ["tolls rose"], "...", 0),
         ("samsum", ["tolls rose"], "tolls rose\nDialogue: more", 1),
-        ("vcsum", ["北京 上海"], "北京", 0.5),
+        ("vcsum", ["北京 上海"], "北京", 2 / 3),
         ("trec", ["Group of people"], "Group of people", 1),
         ("trec", ["City"], "City or People\nGroup", 0.5),
         ("trec", ["Group"], "Group of people", 1 / 3),
@@ -138,8 +138,8 @@ def test_v2_shows_the_choices_and_asks_for_the_phrase_that_is_scored(empty_mirro
     write_file(empty_mirror, "zai-org/LongBench-v2", "data.json", json.dumps([row]))
     for name, limit in {"longbench-v2": 128, "longbench-v2:reasoning": 1152}.items():
         (sample,) = check_benchmark(name)
-        assert "C. module c" in prompt(sample)[-1]["content"]
-        assert "The correct answer is (X)" in prompt(sample)[-1]["content"]
+        assert "C. module c" in render_prompt(sample)[-1]["content"]
+        assert "The correct answer is (X)" in render_prompt(sample)[-1]["content"]
         assert sample.params.max_tokens == limit
 
 

@@ -7,8 +7,8 @@ from numpy.random import RandomState
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import bench
-from bench.plugin import Sample
-from bench.testing import FakeServer, aggregate, cli, prompt, score
+from bench.plugin import Sample, render_prompt
+from bench.testing import FakeServer, aggregate, cli, score
 from bench_plugin_hub.testing import check_benchmark, write_file
 
 REPO = "amodaresi/NoLiMa"
@@ -50,7 +50,7 @@ def test_the_default_is_eight_lengths_of_five_books_at_26_depths():
 
 def test_the_prompt_is_the_needle_sets_own():
     sample = load("nolima:250", books=1, depths=1)[1]
-    system, user = prompt(sample)
+    system, user = render_prompt(sample)
     assert system == {"role": "system", "content": "Read with care."}
     assert user["content"].endswith("\nAsked: Who could join an orchestra?")
     assert f" and on {sample.expected_output} keeps an oboe at home.\nline " in user["content"]

@@ -1,7 +1,8 @@
 import pytest
 
 import bench
-from bench.testing import FakeServer, cli, prompt
+from bench.plugin import render_prompt
+from bench.testing import FakeServer, cli
 from bench_plugin_hub.testing import check_benchmark, write_file, write_split
 
 
@@ -51,7 +52,7 @@ def test_natural_questions_keeps_every_answer_and_takes_shots_from_train(empty_m
     write_split(empty_mirror, repo, "train", [example], config="nq_open")
     (sample,) = check_benchmark("natural-questions", shots=1)
     assert sample.references == ("René Holt", "Holt")
-    assert prompt(sample)[1] == {"role": "assistant", "content": "Ada Stone"}
+    assert render_prompt(sample)[1] == {"role": "assistant", "content": "Ada Stone"}
 
 
 def test_musique_keeps_the_answer_with_its_aliases_and_drops_unanswerable_twins(empty_mirror):
@@ -71,7 +72,7 @@ def test_musique_keeps_the_answer_with_its_aliases_and_drops_unanswerable_twins(
     write_split(empty_mirror, "bdsaglam/musique", "validation", rows, config="answerable")
     (sample,) = check_benchmark("musique")
     assert (sample.references, sample.category) == (("Port Ash", "Ash"), "2 hops")
-    assert "hidden step" not in str(prompt(sample))
+    assert "hidden step" not in str(render_prompt(sample))
 
 
 def test_narrativeqa_asks_of_the_summary_unless_told_the_story(empty_mirror):
@@ -122,7 +123,7 @@ def test_frames_is_stored_unscored_until_a_judge_reads_it(empty_mirror):
     write_file(empty_mirror, "google/frames-benchmark", "test.tsv", table)
     (sample,) = check_benchmark("frames", has_gold=False)
     assert (sample.expected_output, sample.extra["wiki_links"]) == ("40", ["w/Mill"])
-    assert "w/Mill" not in str(prompt(sample))
+    assert "w/Mill" not in str(render_prompt(sample))
 
     def reply(body):
         return "Verdict: [[correct]]" if body["model"] == "judge" else "It was forty years old."
@@ -130,7 +131,8 @@ def test_frames_is_stored_unscored_until_a_judge_reads_it(empty_mirror):
     with FakeServer(reply) as server:
         run = ("run", "frames", "--model", "openai:m", "--base-url", server.url, "--output", "json")
         (alone,) = cli(*run).json["runs"][0]["benchmarks"]
-        (judged,) = cli(*run, "--judge", "openai:judge").json["runs"][0]["benchmarks"]
+        judge = ("--judge", "openai:judge", "--judge-url", server.url)
+        (judged,) = cli(*run, *judge).json["runs"][0]["benchmarks"]
     assert (alone["unscored"], alone["score"]) == (1, None)
     assert judged["score"] == 1
 
@@ -200,7 +202,7 @@ def test_qasper_makes_a_sample_of_each_question_with_each_annotators_answer(empt
         "On Mills\n\nAbstract\nWe grind.\n\nData\nOne.\nTwo.\n\nThree."
     )
     assert {sample.group for sample in samples} == {"2101.1"}
-    assert "Unanswerable" in prompt(samples[2])[-1]["content"]
+    assert "Unanswerable" in render_prompt(samples[2])[-1]["content"]
 
 
 @pytest.mark.parametrize(

@@ -104,13 +104,13 @@ def test_govreport_leaves_room_for_a_page(empty_mirror):
 @pytest.mark.parametrize(
     ("name", "split", "count", "references"),
     [
-        ("multi-news", None, 20, 1),
-        ("dialogsum", None, 16, 3),
+        ("multi-news", "test", 20, 1),
+        ("dialogsum", "test", 16, 3),
         ("dialogsum", "validation", 20, 1),
-        ("qmsum", None, 27, 1),
-        ("summscreenfd", None, 10, 1),
+        ("qmsum", "validation", 27, 1),
+        ("summscreenfd", "validation", 10, 1),
         ("meetingbank", "validation", 4, 1),
-        ("govreport", None, 8, 1),
+        ("govreport", "test", 8, 1),
     ],
 )
 def test_real_rows(hub_mirror, name, split, count, references):

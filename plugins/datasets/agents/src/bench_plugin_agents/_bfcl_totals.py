@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from statistics import fmean
 
 from attrs import evolve, frozen
 
@@ -58,8 +57,8 @@ class BfclLeaderboard(Scorer):
 
         metrics = {}
         if has(*SIMPLE, *OTHER_NON_LIVE):
-            simple = fmean(map(accuracy, SIMPLE))
-            metrics["non_live"] = fmean([simple, *map(accuracy, OTHER_NON_LIVE)])
+            parts = [sum(map(accuracy, SIMPLE)) / len(SIMPLE), *map(accuracy, OTHER_NON_LIVE)]
+            metrics["non_live"] = sum(parts) / len(parts)
         if has(*LIVE):
             metrics["live"] = accuracy(*LIVE)
         return Aggregate(metrics=metrics)

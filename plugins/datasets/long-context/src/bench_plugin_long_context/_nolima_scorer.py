@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from statistics import fmean
 
 from attrs import frozen
 
@@ -56,7 +55,7 @@ class NoLiMa(Scorer):
                     best[pair] = max(best[pair], passed / count)
         if not asked.keys() >= set(_BASE_LENGTHS):
             return Aggregate()
-        base = fmean(best.values())
+        base = sum(best.values()) / len(best)
         shares = {n: right[n] / asked[n] / base if base else 0.0 for n in sorted(asked)}
         kept = [n for n, share in shares.items() if round(share, 9) >= _KEPT]
         note = (

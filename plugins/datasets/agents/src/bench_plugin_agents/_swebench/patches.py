@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from attrs import Factory, define
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _GIT_HEADER = re.compile(
     r"index \w+\.\.|(?:old|new|new file|deleted file) mode |(?:dis)?similarity index "
     r"|(?:rename|copy) (?:from|to) |Binary files "
 )
+_CHANGES = ("@@", "rename ", "copy ", "new ", "deleted ")
 _TAGS = re.compile(r"^[ \t]*<(?:patch|diff)>|</(?:patch|diff)>[ \t]*$", re.MULTILINE)
 
 
@@ -22,6 +21,7 @@ class _FileDiff:
     lines: list[str] = Factory(list)
     spans: list[range] = Factory(list)
     """The lines of the old file that each hunk covers."""
+    miscounted: bool = False
 
     @property
     def path(self) -> str:
@@ -72,8 +72,10 @@ def _read_hunk(lines: Sequence[str], at: int, diff: _FileDiff) -> int:
             new -= is_context or line[0] == "+"
         diff.lines.append(line)
         at += 1
-    while not diff.lines[-1] and (old, new) != (0, 0):
-        diff.lines.pop()
+    if (old, new) != (0, 0):
+        diff.miscounted = True
+        while not diff.lines[-1]:
+            diff.lines.pop()
     return at
 
 
@@ -94,14 +96,14 @@ def _read_file(lines: Sequence[str], at: int) -> tuple[_FileDiff, int]:
 def _file_diffs(text: str) -> Iterator[_FileDiff]:
     if text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")
-    lines = _TAGS.sub("", text).split("\n")
+    lines = _TAGS.sub("", text).removesuffix("\n").split("\n")
     at = 0
     while at < len(lines):
         # A fenced block inside a Markdown list is indented as a whole.
         indent = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
         if _opens_file([line.removeprefix(indent) for line in lines[at : at + 2]], 0):
             diff, used = _read_file([line.removeprefix(indent) for line in lines[at:]], 0)
-            if len(diff.lines) > 2:
+            if any(line.startswith(_CHANGES) for line in diff.lines):
                 yield diff
             at += used
         else:
@@ -121,8 +123,6 @@ def files_of(patch: str) -> set[str]:
 
 
 def parses(patch: str) -> bool:
-    """Whether the patch changes something, and its hunks are as long as their headers say."""
-    try:
-        return any(len(file) or file.is_rename for file in PatchSet(patch))
-    except UnidiffParseError:
-        return False
+    """Whether there is a diff, and its hunks are as long as their headers say."""
+    diffs = list(_file_diffs(patch))
+    return bool(diffs) and not any(diff.miscounted for diff in diffs)
