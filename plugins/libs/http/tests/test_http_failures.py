@@ -131,7 +131,7 @@ def test_a_date_to_retry_at_becomes_seconds(error_for):
 def test_a_server_that_is_down_is_unreachable(post):
     with FakeServer() as server:
         pass
-    with pytest.raises(TransientError, match=server.url) as caught:
+    with pytest.raises(TransientError, match=f"{server.url}: Connection refused$") as caught:
         post(server.url)
     assert (caught.value.kind, "--base-url" in caught.value.remedy) == ("unreachable", True)
 

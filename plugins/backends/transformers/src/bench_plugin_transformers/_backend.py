@@ -20,7 +20,7 @@ class HuggingFace(Backend):
     revision: str | None = None
     device: str = "auto"
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
-    batch_size: int = attrs.field(default=32, validator=attrs.validators.ge(1))
+    batch_size: int = attrs.field(default=32, eq=False, validator=attrs.validators.ge(1))
     chat_template: bool = True
 
     def traits(self) -> BackendTraits:

@@ -86,7 +86,7 @@ class Transport:
 
     def _explained(self, error: Exception) -> Exception:
         cause = error.__cause__ or error
-        detail = self.secrets.hide(str(cause) or type(cause).__name__)
+        detail = self.secrets.hide(_reason(cause))
         where, hint = str(self._endpoint), self._endpoint.start_hint
         if self._proxy:
             where += f" through the proxy {self._proxy.netloc.rpartition('@')[2]}"
@@ -107,6 +107,16 @@ class Transport:
             message = f"Cannot connect to {where}: {detail}"
             return TransientError(message, kind="unreachable", remedy=hint)
         return TransientError(f"The reply from {where} broke off: {detail}", remedy=hint)
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        error = error.certificate_error
+    elif isinstance(error, aiohttp.ClientConnectorError):
+        error = error.os_error
+    if isinstance(error, ConnectionError) and error.errno:
+        return os.strerror(error.errno)
+    return str(error) or type(error).__name__
 
 
 async def _read(response: httpx.Response) -> bytes:
