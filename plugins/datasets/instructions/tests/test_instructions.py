@@ -10,35 +10,29 @@ from bench_plugin_hub.testing import check_benchmark, write_file, write_split
 JSON = ("--output", "json")
 
 
-@pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    monkeypatch.setenv("BENCH_HUB_MIRROR", str(tmp_path))
-    return tmp_path
-
-
-def test_ifeval_hands_the_scorer_each_instructions_own_arguments(mirror):
+def test_ifeval_hands_the_scorer_each_instructions_own_arguments(empty_mirror):
     row = {
         "key": 7,
         "prompt": "Describe fog without commas, and use the word grey.",
         "instruction_id_list": ["punctuation:no_comma", "keywords:existence"],
         "kwargs": [{"keywords": None}, {"keywords": ["grey"]}],
     }
-    write_file(mirror, "google/IFEval", "ifeval_input_data.jsonl", [row])
+    write_file(empty_mirror, "google/IFEval", "ifeval_input_data.jsonl", [row])
     (sample,) = check_benchmark("ifeval", gold=lambda sample: "It is grey.")
     assert (sample.id, sample.extra["kwargs"]) == ("7", [{}, {"keywords": ["grey"]}])
     assert score("ifeval", sample, "Grey, and damp.").value is False
 
 
 @pytest.mark.parametrize(("name", "opponent"), [("alpaca-eval", "new"), ("alpaca-eval:v1", "old")])
-def test_alpaca_eval_has_each_versions_opponent(mirror, name, opponent):
+def test_alpaca_eval_has_each_versions_opponent(empty_mirror, name, opponent):
     for file, by in {"alpaca_eval": "old", "alpaca_eval_gpt4_baseline": "new"}.items():
         row = {"dataset": "koala", "instruction": "Name a tea.", "output": by * 3, "generator": by}
-        write_file(mirror, "tatsu-lab/alpaca_eval", f"{file}.json", json.dumps([row]))
+        write_file(empty_mirror, "tatsu-lab/alpaca_eval", f"{file}.json", json.dumps([row]))
     (sample,) = check_benchmark(name, has_gold=False)
     assert (sample.expected_output, sample.category) == (opponent * 3, "koala")
 
 
-def test_mt_bench_is_two_turns_and_each_is_judged_by_its_own_reference(mirror):
+def test_mt_bench_is_two_turns_and_each_is_judged_by_its_own_reference(empty_mirror):
     rows = [
         {
             "prompt_id": 5,
@@ -48,7 +42,7 @@ def test_mt_bench_is_two_turns_and_each_is_judged_by_its_own_reference(mirror):
         },
         {"prompt_id": 6, "category": "writing", "prompt": ["A haiku.", "Again."], "reference": []},
     ]
-    write_split(mirror, "HuggingFaceH4/mt_bench_prompts", "train", rows)
+    write_split(empty_mirror, "HuggingFaceH4/mt_bench_prompts", "train", rows)
     sums, haiku = check_benchmark("mt-bench", has_gold=False)
     assert (list(sums.turns), sums.params.temperature, haiku.params.temperature) == (
         ["Half?"],
@@ -85,9 +79,9 @@ def test_the_real_mt_bench_rows_are_all_two_turn_conversations(hub_mirror):
     assert sum("turn_references" in sample.extra for sample in samples) == 29
 
 
-def test_replies_made_without_a_judge_are_judged_later(mirror):
+def test_replies_made_without_a_judge_are_judged_later(empty_mirror):
     row = {"prompt_id": 1, "category": "writing", "prompt": ["A haiku.", "Again."], "reference": []}
-    write_split(mirror, "HuggingFaceH4/mt_bench_prompts", "train", [row])
+    write_split(empty_mirror, "HuggingFaceH4/mt_bench_prompts", "train", [row])
 
     def rate(body):
         return "Rating: [[3]]" if "Again." in body["messages"][-1]["content"] else "Rating: [[9]]"

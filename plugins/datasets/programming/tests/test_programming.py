@@ -6,12 +6,6 @@ from bench_plugin_hub.testing import check_benchmark, write_split
 MBPP = "google-research-datasets/mbpp"
 
 
-@pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    monkeypatch.setenv("BENCH_HUB_MIRROR", str(tmp_path))
-    return tmp_path
-
-
 def full_row(number):
     return {
         "task_id": number,
@@ -23,7 +17,7 @@ def full_row(number):
     }
 
 
-def test_humaneval_calls_its_tests_and_keeps_the_prompts_imports(mirror):
+def test_humaneval_calls_its_tests_and_keeps_the_prompts_imports(empty_mirror):
     row = {
         "task_id": "HumanEval/0",
         "prompt": 'import math\n\n\ndef side(area):\n    """Of a square."""\n',
@@ -31,14 +25,14 @@ def test_humaneval_calls_its_tests_and_keeps_the_prompts_imports(mirror):
         "test": "def check(candidate):\n    assert candidate(9) == 3\n",
         "entry_point": "side",
     }
-    write_split(mirror, "openai/openai_humaneval", "test", [row])
+    write_split(empty_mirror, "openai/openai_humaneval", "test", [row])
     (sample,) = check_benchmark("humaneval")
     assert sample.id == "HumanEval/0"
     assert score("code", sample, "```python\ndef side(a): return math.isqrt(a)\n```").value is True
     assert score("code", sample, "    return area").value is False
 
 
-def test_mbpp_is_the_sanitized_set_and_shows_the_asserts(mirror):
+def test_mbpp_is_the_sanitized_set_and_shows_the_asserts(empty_mirror):
     row = {
         "source_file": "made-up",
         "task_id": 11,
@@ -47,14 +41,14 @@ def test_mbpp_is_the_sanitized_set_and_shows_the_asserts(mirror):
         "test_imports": ["import math"],
         "test_list": ["assert math.isclose(third(1), 0.33, rel_tol=0.1)", "assert third(3) == 1"],
     }
-    write_split(mirror, MBPP, "test", [row], config="sanitized")
+    write_split(empty_mirror, MBPP, "test", [row], config="sanitized")
     (sample,) = check_benchmark("mbpp")
     assert sample.input["tests"].splitlines() == row["test_list"]
 
 
-def test_full_mbpp_runs_its_set_up_and_draws_examples_from_task_2(mirror):
-    write_split(mirror, MBPP, "test", [full_row(11)], config="full")
-    write_split(mirror, MBPP, "prompt", list(map(full_row, range(1, 5))), config="full")
+def test_full_mbpp_runs_its_set_up_and_draws_examples_from_task_2(empty_mirror):
+    write_split(empty_mirror, MBPP, "test", [full_row(11)], config="full")
+    write_split(empty_mirror, MBPP, "prompt", list(map(full_row, range(1, 5))), config="full")
     (sample,) = check_benchmark("mbpp:full", shots=2)
     first, answer, second, _ = (message["content"] for message in sample.preamble)
     assert "crate 2" in first
