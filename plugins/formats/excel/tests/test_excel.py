@@ -105,6 +105,16 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_memory_is_spent(load):
         load(book)
 
 
+def test_damage_inside_the_archive_is_an_error_that_names_the_file(tmp_path):
+    workbook(Data=TABLE).save(path := tmp_path / "a.xlsx")
+    content = bytearray(path.read_bytes())
+    start = content.index(b"sheet1.xml") + 10
+    content[start : start + 20] = b"\xff" * 20
+    path.write_bytes(content)
+    with pytest.raises(BenchError, match=r"a\.xlsx: could not be read as a workbook"):
+        list(bench_loaders()["excel"]().load(SourceFile(path, path.name)).rows)
+
+
 def written(rows):
     stream = io.BytesIO()
     bench_serializers()["excel"]().write(Export(stream, "a.xlsx", rows))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import Any
 from xml.parsers.expat import ExpatError
@@ -24,6 +25,8 @@ from bench_plugin_excel._survey import Survey, check_size, survey
 from bench_plugin_files.header import WINDOW, Record, find_header, usual_names
 from bench_plugin_files.tables import Table
 
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+
 
 @contextlib.contextmanager
 def _explained(file: SourceFile) -> Iterator[None]:
@@ -32,7 +35,7 @@ def _explained(file: SourceFile) -> Iterator[None]:
     except PasswordError:
         remedy = "Save a copy without the password."
         raise BenchError("is protected by a password.", where=file.name, remedy=remedy) from None
-    except (CalamineError, zipfile.BadZipFile, ExpatError, OSError, ValueError) as error:
+    except (CalamineError, ExpatError, LookupError, ValueError, *_ZIP_ERRORS) as error:
         raise BenchError(
             f"could not be read as a workbook: {error}.",
             where=file.name,
