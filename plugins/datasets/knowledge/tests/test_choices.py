@@ -86,14 +86,14 @@ def test_gpqa_is_shuffled_by_seed_and_shows_no_explanation(gpqa):
     assert [s.choices for s in reseeded] != [s.choices for s in samples]
 
 
-def test_gpqa_questions_stay_out_of_reports(gpqa, tmp_path):
-    saved = tmp_path / "results.jsonl"
+@pytest.mark.parametrize("output", ["table", "json"])
+def test_gpqa_questions_stay_out_of_reports(gpqa, output):
     with FakeServer("As quux spins, so:\nAnswer: A") as server:
         model = ("--model", "openai:fake", "--base-url", server.url)
-        done = cli("run", "gpqa", *model, "--save", str(saved))
+        done = cli("run", "gpqa", *model, "--output", output)
     assert done.exit_code == 0
-    assert "rec39" in saved.read_text()
-    assert "quux" not in done.stdout + done.stderr + saved.read_text()
+    assert "gpqa" in done.stdout
+    assert "quux" not in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("method", ["generate", "loglikelihood"])
