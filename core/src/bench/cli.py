@@ -24,7 +24,7 @@ def run_flags(*, without: Iterable[str] = (), **changes: dict[str, Any]) -> Call
 def run_and_report(
     sources: Sequence[Any], given: Mapping[str, Any], *, config: Mapping[str, Any] | None = None
 ) -> int:
-    """Do what `bench run` does with these flags, over `config`'s settings. Return the exit status."""
+    """Do what `bench run` does with these flags, laid over `config`. Return the exit status."""
     from bench._cli.working import run_command
 
     return run_command(sources, given, config)

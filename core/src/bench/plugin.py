@@ -26,10 +26,13 @@ from bench._contract.sources import (
     SourceFile,
 )
 from bench._data.prompts import render_prompt
+from bench._data.sources import data_files
 from bench._errors import BenchError, Problem, SampleError, TransientError, did_you_mean
 from bench._files import atomic_write
+from bench._settings import SETTING_NAMES, checked_settings
 
 __all__ = [
+    "SETTING_NAMES",
     "Aggregate",
     "Attempt",
     "Backend",
@@ -66,6 +69,8 @@ __all__ = [
     "Workers",
     "as_text",
     "atomic_write",
+    "checked_settings",
+    "data_files",
     "did_you_mean",
     "render_prompt",
 ]

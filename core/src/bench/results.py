@@ -11,9 +11,18 @@ from bench._figures import (
 )
 from bench._results.comparison import BenchmarkComparison, Change, Comparison, Flip, Suspect
 from bench._results.gates import Gate
+from bench._results.pareto import pareto_front, pareto_ranks
 from bench._results.records import Result, Slice, Summary
 from bench._results.report import Report
 from bench._results.runs import Run
+from bench._results.wording import (
+    caveats,
+    one_line,
+    question_of,
+    run_labels,
+    usage_text,
+    why_incomplete,
+)
 from bench._run.validation import Validation
 
 __all__ = [
@@ -30,10 +39,18 @@ __all__ = [
     "Summary",
     "Suspect",
     "Validation",
+    "caveats",
     "cost_text",
     "gap_text",
     "interval_text",
+    "one_line",
     "p_value_text",
+    "pareto_front",
+    "pareto_ranks",
+    "question_of",
+    "run_labels",
     "score_text",
     "seconds_text",
+    "usage_text",
+    "why_incomplete",
 ]

@@ -12,6 +12,7 @@ import attrs
 
 from bench._api.configs import Config, settings_from
 from bench._api.jobs import wait_for
+from bench._api.running import observer_for
 from bench._contract.samples import Message, Sample
 from bench._data.loading import Loaded
 from bench._data.prompts import Prompter
@@ -20,6 +21,7 @@ from bench._data.sources import open_sources
 from bench._errors import BenchError
 from bench._results.report import Replayed
 from bench._results.writing import serializer_for, write_file, write_stream
+from bench._run.advice import mention_notes
 from bench._run.observer import Observer
 from bench._run.preparing import Preparation
 from bench._run.scorer_setup import set_up_scoring
@@ -52,7 +54,9 @@ def load_samples(source: Any, **settings: Any) -> Iterator[Sample]:
             yield from _samples(loaded)
 
 
-def convert(source: Any, path: str | os.PathLike[str], **settings: Any) -> int:
+def convert(
+    source: Any, path: str | os.PathLike[str], *, progress: bool = False, **settings: Any
+) -> int:
     """Write a source's samples under the standard field names, and return how many there were.
 
     The path `-` is JSON Lines on standard output.
@@ -60,6 +64,8 @@ def convert(source: Any, path: str | os.PathLike[str], **settings: Any) -> int:
     if path != "-":
         serializer_for(path, has_report=False)
     with loaded_sources(source, settings) as found:
+        for loaded in found:
+            mention_notes(loaded.opened, observer_for(progress))
 
         def rows() -> Iterator[dict[str, Any]]:
             for loaded in found:
@@ -93,7 +99,7 @@ class Inspection:
     samples: int
     columns: Sequence[str]
     field_map: Mapping[str, Sequence[str]]
-    """The columns of each field that the file has. Given as a setting, it maps the file the same."""
+    """The columns of each field that the file has, as the setting of this name takes them."""
     curated: bool
     """Whether it brings its own prompts, as a suite does, and so gets no default system prompt."""
     task_types: Sequence[str]

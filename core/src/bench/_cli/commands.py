@@ -101,7 +101,6 @@ def show(run: str, failed: bool, everything: bool, ids: tuple[str, ...], **given
     from bench._api.reading import report
     from bench._display.reports import show_run
     from bench._display.samples import show_samples
-    from bench._results.records import saved_row
 
     load_plugins(given)
     found = report(run, store=given["store"])
@@ -114,9 +113,7 @@ def show(run: str, failed: bool, everything: bool, ids: tuple[str, ...], **given
         given,
         found,
         lambda page: show_samples(page, opened, results),
-        lambda: (
-            found.to_dict() | {"samples": [saved_row(opened.id, opened.model, r) for r in results]}
-        ),
+        lambda: found.to_dict() | {"samples": list(opened.rows(results))},
     )
 
 
@@ -176,6 +173,8 @@ def export(run: str, file: str, with_text: bool, store: str | None) -> None:
     *_READING,
     "Prompt",
     "--split",
+    "--shots",
+    "--method",
     "--scorer-option",
     "--unsafe-code",
     "--config",
@@ -209,8 +208,8 @@ def convert(source: str, file: str, **given: Any) -> None:
     """
     from bench._api import sources
 
-    count = sources.convert(source, file, **setting_values(given))
-    click.echo(f"Wrote {count:,} samples.", err=True)
+    count = sources.convert(source, file, progress=True, **setting_values(given))
+    click.echo(f"Wrote {count:,} sample{'s' * (count != 1)}.", err=True)
 
 
 @_command

@@ -47,6 +47,7 @@ _LISTS: dict[str, Any] = {"multiple": True, "callback": _lists}
 _FILE: dict[str, Any] = {"type": click.Path(exists=True, dir_okay=False, path_type=Path)}
 
 # Spellings (and the setting's name, where it differs), the value's name, its kind, and the help.
+# ruff: noqa: E501 - a flag to a line reads best
 # fmt: off
 _GROUPS: dict[str, list[tuple[str, str, dict[str, Any], str]]] = {
     "Data": [

@@ -71,9 +71,7 @@ def invoke(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return BROKEN_PIPE
     except Exception:
-        say(
-            f"{traceback.format_exc()}\nThis is a fault in bench or in a plugin. Replies so far are stored."
-        )
+        say(f"{traceback.format_exc()}\nThis is a fault in bench or a plugin. No reply is lost.")
         return OUR_FAULT
     return status if isinstance(status, int) else 0
 

@@ -49,7 +49,7 @@ _ABOUT_THE_ROW = re.compile(
     r"|annotator|reviewer|date|time|timestamp|created|updated|url|link|source|difficulty|level|split"
     r"|lang|language|locale|version|meta|metadata|score|weight|unnamed|rubric|criteria|explanation"
     r"|rationale|reason|topic|domain|subject|title|name|type|status|test|tests|config|variables"
-    r"|references|kwargs|db|system|context|correct|pass|passed)(?:_|$)"
+    r"|references|entry_point|kwargs|db|system|context|correct|pass|passed)(?:_|$)"
 )
 DOCUMENT_NAMES = ("context", "contexts", "passage", "document", "article", "paragraph")
 PAIRED_INPUTS = (("premise", "hypothesis"), ("sentence1", "sentence2"), ("claim", "evidence"))

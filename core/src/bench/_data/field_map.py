@@ -243,7 +243,7 @@ class _Mapper:
             for field in ("category", "output")
             if self._map.get(field) == (field,) and not (field == "output" and self._recorded)
         ]
-        if len(others) == 1 and not reserved and self._length(others[0]) <= 80:
+        if len(others) == 1 and not reserved and self._looks_like_a_reference(others[0]):
             return others
         recorded = [c for c in self._free() if names.names_a_recorded_answer(c)]
         message = "the column that holds the reference (expected_output) cannot be found."
@@ -254,6 +254,14 @@ class _Mapper:
         without = "\n  To run without scoring, pass --map expected_output="
         self._no_reference = problem._replace(remedy=problem.remedy + without)
         return []
+
+    def _looks_like_a_reference(self, column: str) -> bool:
+        """Its name says nothing, so it must be short, and repeat as labels do or be all there is."""
+        values = [as_text(value) for value in self._values(column)]
+        alone = all(
+            other == column or names.names_a_recorded_answer(other) for other in self._free()
+        )
+        return self._length(column) <= 80 and (alone or 2 * len(set(values)) <= len(values))
 
     def _recorded_output(self) -> list[str]:
         if not self._recorded:

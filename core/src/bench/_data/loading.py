@@ -145,7 +145,9 @@ class Loaded:
         return RowReader(self.field_map, keep=set(variables) - whole)
 
     def _add(self, fields: dict[str, Any], columns: Mapping[str, Any]) -> None:
-        slices = {name: fields[name] for name in ("dataset", "category") if name in fields}
+        slices: dict[str, str] = {
+            name: fields[name] for name in ("dataset", "category") if name in fields
+        }
         wanted = not self._columns_asked or self._slice_and_filter(fields, columns, slices)
         try:
             asked = input_hash(fields)

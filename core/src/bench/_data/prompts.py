@@ -89,7 +89,7 @@ class Prompter:
         if not sample.choices:
             return body
         if isinstance(body, str):
-            return _with_choices(body, sample.choices)
+            return str(_with_choices(body, sample.choices))
         last = body[-1]
         return [*body[:-1], {**last, "content": _with_choices(last["content"], sample.choices)}]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import string
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -60,6 +61,8 @@ class RowReader:
             raw[field] = self._gather(field, columns, row.values)
         if self._dialect == "chat":
             _split_off_last_reply(raw)
+        if "choices" in raw:
+            _letter_for_label(raw)
         fields = _cleaned(raw)
         if "turns" in fields:
             _place_first_turn(fields)
@@ -94,7 +97,7 @@ class RowReader:
             options = {key: v for key, v in extra.pop("config").items() if v is not None}
             if "model" in options:
                 fields["model"] = as_text(options.pop("model"))
-            fields["params"] = configure(Params, options, what="config")
+            fields["params"] = configure(_NO_PARAMS, options, what="config")
 
 
 def _cleaned(raw: Mapping[str, Any]) -> dict[str, Any]:
@@ -113,6 +116,15 @@ def _cleaned(raw: Mapping[str, Any]) -> dict[str, Any]:
     if problems:
         raise BenchError.of(problems)
     return fields
+
+
+def _letter_for_label(raw: dict[str, Any]) -> None:
+    """Options may carry labels of their own, such as 1 to 4, by which the reference names one."""
+    labels = raw["choices"].get("label") if isinstance(raw["choices"], Mapping) else None
+    if isinstance(labels, list):
+        letters = dict(zip(map(as_text, labels), string.ascii_uppercase, strict=False))
+        reference = raw.get("expected_output")
+        raw["expected_output"] = letters.get(as_text(reference), reference)
 
 
 def _split_off_last_reply(raw: dict[str, Any]) -> None:

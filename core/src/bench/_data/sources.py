@@ -141,8 +141,8 @@ def _numbered(items: Iterable[Any]) -> Iterator[Row | Sample | Problem]:
 
 def _saved_stream(text: str, cleanup: contextlib.ExitStack) -> SourceFile:
     path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))) / "stdin"
-    stream = sys.stdin.buffer if text == "-" else cleanup.enter_context(Path(text).open("rb"))
-    with path.open("wb") as saved:
+    opened = contextlib.nullcontext(sys.stdin.buffer) if text == "-" else Path(text).open("rb")  # noqa: SIM115
+    with opened as stream, path.open("wb") as saved:
         shutil.copyfileobj(stream, saved)
     return SourceFile(path, "stdin" if text == "-" else text)
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from bench._display.page import Cell, Page
-from bench._display.samples import question_of
-from bench._display.text import one_line
-from bench._figures import cost_text, gap_text, p_value_text, score_text, seconds_text
-from bench._results.comparison import BenchmarkComparison, Change, Comparison, Flip
+from bench._figures import gap_text, p_value_text, score_text
+from bench._results.comparison import BenchmarkComparison, Comparison, Flip
 from bench._results.gates import Gate
 from bench._results.runs import Run
+from bench._results.wording import (
+    one_line,
+    question_of,
+    usage_text,
+)
 
 _STYLES = {"better": "bold green", "worse": "bold red", "inconclusive": "bold yellow"}
 _FLIPS_SHOWN = 4
@@ -29,13 +32,6 @@ def _row(found: BenchmarkComparison) -> list[Cell]:
         f"{found.wins:,}/{found.losses:,}",
         p_value_text(found.p_value),
     ]
-
-
-def _usage(change: Change) -> str:
-    if change.what == "latency_s":
-        return f"latency {seconds_text(change.base)} → {seconds_text(change.new)}"
-    write = cost_text if change.what == "cost" else "{:,.1f}".format
-    return f"{change.what.replace('_', ' ')} {write(change.base)} → {write(change.new)}"
 
 
 def _flips(
@@ -65,7 +61,8 @@ def _details(run: Run, found: BenchmarkComparison, width: int) -> Iterator[tuple
         )
         yield change.what, f"{old} → {new}" if len(old + new) + 3 <= width else f"{old}\n→ {new}"
     if found.usage:
-        yield "a sample", ", ".join(map(_usage, found.usage))
+        estimated = any(summary.tokens_estimated for summary in run.benchmarks)
+        yield "a sample", ", ".join(usage_text(each, estimated=estimated) for each in found.usage)
     for name, count, won in (("lost", found.losses, False), ("won", found.wins, True)):
         if count:
             flips = [flip for flip in found.flips if (flip.new > flip.base) == won]
@@ -95,7 +92,7 @@ def show_comparison(page: Page, comparison: Comparison, runs: Sequence[Run]) -> 
     if len(comparison.benchmarks) > 1:
         page.line(
             (
-                f"p is Holm-corrected for {len(comparison.benchmarks)} comparisons; the intervals are not.",
+                f"p is Holm-corrected for {len(comparison.benchmarks)} tests; intervals are not.",
                 "dim",
             )
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -48,7 +49,7 @@ class Page:
     def table(
         self, header: Sequence[str], rows: Iterable[Sequence[Cell]], *, texts: int = 1
     ) -> None:
-        """The first `texts` columns are words, which may fold; the rest are figures, which never do."""
+        """The first `texts` columns are words, which may fold; the rest are figures."""
         table = Table(
             box=box.SIMPLE_HEAD,
             show_edge=False,
@@ -63,7 +64,7 @@ class Page:
                 table.add_column(_text(name), justify="right", no_wrap=True, overflow="fold")
         for row in rows:
             table.add_row(*map(_text, row))
-        self._console.print(table)
+        self._print(table)
 
     def pairs(self, rows: Iterable[tuple[str, Cell]], *, indent: int = 2) -> None:
         grid = Table.grid(padding=(0, 2, 0, 0))
@@ -71,4 +72,10 @@ class Page:
         grid.add_column(overflow="fold")
         for name, value in rows:
             grid.add_row(_text(name), _text(value))
-        self._console.print(Padding(grid, (0, 0, 0, indent), expand=False))
+        self._print(Padding(grid, (0, 0, 0, indent), expand=False))
+
+    def _print(self, block: Table | Padding) -> None:
+        with self._console.capture() as drawn:
+            self._console.print(block)
+        # Cells are padded to their column, which would leave spaces at the ends of lines.
+        self._console.file.write(re.sub(r" +$", "", drawn.get(), flags=re.MULTILINE))

@@ -10,10 +10,12 @@ from bench._display.comparisons import show_comparison, show_gates
 from bench._display.page import Page
 from bench._display.samples import show_first_failures
 from bench._display.scores import show_scores, show_side_by_side
-from bench._display.text import one_line
 from bench._figures import cost_text
 from bench._results.report import Report
 from bench._results.runs import Run
+from bench._results.wording import (
+    one_line,
+)
 
 _LONGEST_PROMPT = 3000
 
@@ -85,9 +87,7 @@ def show_dry_run(page: Page, estimate: Mapping[str, Any]) -> None:
             for role, content in parts:
                 text, half = as_text(content), _LONGEST_PROMPT // 2
                 if len(text) > _LONGEST_PROMPT:
-                    text = (
-                        f"{text[:half]}\n[… not shown; --output json has it all …]\n{text[-half:]}"
-                    )
+                    text = f"{text[:half]}\n[… --output json has it all …]\n{text[-half:]}"
                 page.line((f"[{role}]", "dim"))
                 page.line(text)
     page.line()
@@ -95,7 +95,7 @@ def show_dry_run(page: Page, estimate: Mapping[str, Any]) -> None:
         cost = run["estimated_cost"]
         page.line(
             (f"{run['model']}: ", "bold"),
-            f"{run['requests']:,} requests, an estimated {run['estimated_input_tokens']:,} tokens in "
+            f"{run['requests']:,} requests, about {run['estimated_input_tokens']:,} tokens in "
             f"and {run['estimated_output_tokens']:,} out"
             + ("" if cost is None else f", costing about {cost_text(cost)}")
             + (", and the judge's requests besides." if run["uses_judge"] else "."),

@@ -5,24 +5,18 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from bench._contract.samples import Sample, as_text
+from bench._contract.samples import as_text
 from bench._display.page import Cell, Page
 from bench._display.scores import command_for
-from bench._display.text import one_line
 from bench._results.records import Result
 from bench._results.runs import Run
+from bench._results.wording import (
+    one_line,
+    question_of,
+)
 
 _FAILURES_IN_BRIEF = 3
 _LONGEST_TEXT = 4000
-
-
-def question_of(sample: Sample) -> str:
-    value = sample.input
-    if isinstance(value, dict) and "question" in value:
-        value = value["question"]
-    elif isinstance(value, list) and value and isinstance(value[-1], dict):
-        value = value[-1].get("content") or value
-    return as_text(value)
 
 
 def _long(value: object) -> str:

@@ -7,11 +7,16 @@ from collections.abc import Iterator, Sequence
 
 from bench._contract.scoring import Grid
 from bench._display.page import Cell, Page
-from bench._display.text import one_line
 from bench._figures import cost_text, interval_text, score_text, seconds_text
-from bench._results.pareto import pareto_ranks
+from bench._results.pareto import pareto_front
 from bench._results.records import Slice, Summary
 from bench._results.runs import Run, stored
+from bench._results.wording import (
+    caveats,
+    one_line,
+    run_labels,
+    why_incomplete,
+)
 
 _SLICES_IN_BRIEF = 15
 _GRID_ROWS_IN_BRIEF = 12
@@ -65,25 +70,7 @@ def _rows(summary: Summary, *, asked: bool, brief: bool) -> Iterator[list[Cell]]
 
 
 def _remarks(summary: Summary) -> Iterator[Cell]:
-    for count, what, style in (
-        (summary.errors, "failed", "red"),
-        (summary.pending, "not reached", "red"),
-        (summary.unscored, "unscored", "yellow"),
-        (summary.truncated, "truncated", "yellow"),
-        (summary.no_answer, "with no answer", "yellow"),
-        (summary.inputs_cut, "with the input cut", "yellow"),
-        (summary.cached, "from the cache", ""),
-    ):
-        if count:
-            yield f"{count:,} {what}", style
-    if summary.method == "loglikelihood":
-        yield "by log-likelihood"
-    if summary.repeats > 1:
-        yield f"{summary.repeats} repeats each"
-    if summary.stopped_early:
-        yield "stopped early, so the interval is one that allows for that"
-    if summary.external:
-        yield "external scores, not bench's"
+    yield from ((caveat, "yellow") for caveat in caveats(summary))
     for name, value in summary.metrics.items():
         if name != summary.metric:
             yield f"{name} {value:.3f}" if abs(value) < 10 else f"{name} {value:,.1f}"
@@ -121,9 +108,10 @@ def _show_grid(page: Page, grid: Grid, *, brief: bool) -> None:
 
 
 def show_scores(page: Page, run: Run, *, brief: bool) -> None:
-    state = "" if run.complete else " · incomplete"
     model = f" · {run.model}" if run.name else ""
-    page.heading(run.label, (f"{model} · run {run.id}", "dim"), (state, "bold red"))
+    page.heading(run.label, (f"{model} · run {run.id}", "dim"))
+    if lacks := why_incomplete(run):
+        page.line((f"Incomplete. {lacks}", "bold red"))
     asked = any(summary.latency for summary in run.benchmarks)
     header = ["benchmark", "metric", "score", "95% CI", "n"] + ["latency", "tokens in/out"] * asked
     rows = [row for summary in run.benchmarks for row in _rows(summary, asked=asked, brief=brief)]
@@ -145,22 +133,13 @@ def show_scores(page: Page, run: Run, *, brief: bool) -> None:
 def show_side_by_side(page: Page, runs: Sequence[Run]) -> None:
     """Mark the Pareto front: the runs that none beats on both the score and the cost or tokens."""
     rows: list[list[Cell]] = []
+    labels = run_labels(runs)
     for name in dict.fromkeys(summary.name for run in runs for summary in run.benchmarks):
         found = [(run, s) for run in runs for s in run.benchmarks if s.name == name]
-        priced = all(summary.cost is not None for _, summary in found)
-        ranked = [s for _, s in found if s.score is not None and s.input_tokens is not None]
-        points = [
-            (
-                s.score or 0.0,
-                ((s.cost if priced else (s.input_tokens or 0) + (s.output_tokens or 0)) or 0)
-                / (s.scored + s.unscored),
-            )
-            for s in ranked
-        ]
-        front = [id(s) for s, rank in zip(ranked, pareto_ranks(points), strict=True) if rank == 1]
+        front = pareto_front([summary for _, summary in found])
         rows.append([(name, "bold")])
-        for run, summary in found:
-            mark = ("yes", "green") if id(summary) in front else ""
-            rows.append([f"  {run.label}", *_figures(summary, summary, asked=True), mark])
+        for (run, summary), leads in zip(found, front, strict=True):
+            mark = ("yes", "green") if leads else ""
+            rows.append([f"  {labels[run.id]}", *_figures(summary, summary, asked=True), mark])
     page.heading("Side by side")
     page.table(["", "score", "95% CI", "n", "latency", "tokens in/out", "Pareto"], rows)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from typing import Any
 
 # Control codes could move the cursor or retitle the window; the others could reorder a line.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,13 +11,6 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def one_line(value: Any, most: int) -> str:
-    from bench._contract.samples import as_text
-
-    text = " ".join(as_text(value)[: 4 * most].split())
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def say(text: str) -> None:

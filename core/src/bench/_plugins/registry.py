@@ -167,7 +167,7 @@ class Registry:
 
     def announcements(self, hook: str, asked: set[str]) -> list[tuple[Origin, Mapping[str, Any]]]:
         """Call a hook on the plugins not yet asked, one by one, so that none stops another."""
-        found = []
+        found: list[tuple[Origin, Mapping[str, Any]]] = []
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
             if implementation.plugin_name in asked:
                 continue

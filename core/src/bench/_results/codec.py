@@ -111,16 +111,16 @@ def unpack_reply(text: str) -> Reply:
 
 
 def reported_metrics(measures: Mapping[str, Any], own: str | None) -> dict[str, float]:
-    """Merge the scorers' metrics. A side scorer's value goes under its name; clashes are prefixed."""
+    """Merge the scorers' metrics. A side scorer's value goes under its own name."""
     merged: dict[str, float] = {}
     for scorer, (value, metrics, _) in measures.items():
         if scorer != own and value is not None and scorer not in metrics:
-            merge_metrics(merged, scorer, {scorer: float(value)})
-        merge_metrics(merged, scorer, metrics)
+            _merge(merged, scorer, {scorer: float(value)})
+        _merge(merged, scorer, metrics)
     return merged
 
 
-def merge_metrics(merged: dict[str, float], scorer: str, metrics: Mapping[str, float]) -> None:
+def _merge(merged: dict[str, float], scorer: str, metrics: Mapping[str, float]) -> None:
     if not merged:
         merged.update(metrics)
         return

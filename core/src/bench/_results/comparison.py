@@ -72,7 +72,7 @@ class BenchmarkComparison:
     usage: Sequence[Change]
     """Means for a paired sample: `latency_s`, `input_tokens`, `output_tokens` and `cost`."""
     flips: Sequence[Flip]
-    """The 1,000 largest losses, and then as many wins."""
+    """The losses and then the wins, the largest first: up to 20,000 of each."""
 
 
 @attrs.frozen(kw_only=True)

@@ -88,10 +88,8 @@ def _min_score(run: Run, at: int, settings: Settings) -> tuple[bool, str]:
     value = summary.score if headline else summary.metrics.get(metric)
     if value is None:
         known = [summary.metric, *summary.metrics]
-        return (
-            False,
-            f"There is no metric {metric!r}. {did_you_mean(metric, known)}It has: {', '.join(known)}.",
-        )
+        nearest = did_you_mean(metric, known)
+        return False, f"There is no metric {metric!r}. {nearest}It has: {', '.join(known)}."
     counted = ""
     if summary.errors:
         lowest = summary.range[0] if headline and summary.range else 0.0
@@ -122,6 +120,6 @@ def _mean_with_errors(run: Run, at: int, lowest: float) -> float:
 def _max_drop(found: BenchmarkComparison, allowed: float) -> tuple[bool, str]:
     passed = found.ci[0] >= -allowed - _ROUNDING
     return passed, (
-        f"The interval reaches down to {gap_text(found.ci[0], found.range)}, so a drop of more than "
+        f"The interval goes down to {gap_text(found.ci[0], found.range)}, so a drop of over "
         f"{gap_text(allowed, found.range, signed=False)} is {'' if passed else 'not '}ruled out."
     )

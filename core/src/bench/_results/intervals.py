@@ -69,7 +69,7 @@ class Observations:
     def spread(self) -> Spread:
         mean, variance, squared_weights, count = self.mean(), 0.0, 0.0, 0
         for total, weight in self.clusters():
-            # Dividing by 1 - weight undoes the pull of a cluster on the mean that it is set against.
+            # Dividing by 1 - weight undoes a cluster's pull on the mean that it is set against.
             variance += (total - mean * weight) ** 2 / max(1 - weight, 1e-12)
             squared_weights += weight * weight
             count += 1

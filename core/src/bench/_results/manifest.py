@@ -1,4 +1,4 @@
-"""What a run records about itself. These are stored as JSON, so keys may be added, never changed."""
+"""What a run records about itself. It is stored as JSON, so keys may be added, never changed."""
 
 from __future__ import annotations
 

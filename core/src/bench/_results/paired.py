@@ -48,7 +48,7 @@ def paired_test(differences: Observations, *, pass_fail: bool, width: float | No
     moved = [total for total, _ in differences.clusters() if abs(total) > 1e-15]
     most = width if width is not None else 2 * max(map(abs, values))
     if variance > 0:
-        # Where few clusters moved, their spread is too noisy to trust: allow for two more like them.
+        # Where few clusters moved, their spread is too noisy to trust: allow for two more.
         unseen = 2 * statistics.fmean(total**2 for total in moved) if 0 < len(moved) < 10 else 0.0
         reach = t95(freedom) * math.sqrt(variance + unseen)
         p_value = t_p_value(mean / math.sqrt(variance), freedom)

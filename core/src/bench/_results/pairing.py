@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
 def matching_benchmarks(
     base: Sequence[BenchmarkRecord], new: Sequence[BenchmarkRecord]
 ) -> list[tuple[int, int]]:
-    """Return the places of the benchmarks that share a name. Two lone ones match whatever theirs."""
+    """Return the places of the benchmarks that share a name. Two lone ones always match."""
     if len(base) == len(new) == 1:
         return [(0, 0)]
     places = {record["name"]: at for at, record in enumerate(base)}
@@ -53,7 +53,7 @@ def check_comparable(base_id: str, base: BenchmarkRecord, new: BenchmarkRecord) 
 
 def scorers_differ(base_id: str, benchmark: str, how: str) -> BenchError:
     return BenchError(
-        f"the two runs of {benchmark} were scored differently ({how}), so their scores do not compare.",
+        f"the two runs of {benchmark} were scored differently ({how}), so they do not compare.",
         remedy=f"Score the baseline the new way first: bench rescore {base_id}, with the same "
         "--task-type, --scorer-option and --judge as the new run.",
     )

@@ -27,7 +27,7 @@ from bench._results.summary import (
 )
 from bench._results.totals import Blocks, bootstrap, central_95
 
-_MOST_FLIPS = 1000
+_MOST_FLIPS = 20_000
 _USAGE = ("latency_s", "input_tokens", "output_tokens")
 
 

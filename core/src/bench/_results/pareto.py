@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from bench._results.records import Summary
+
 
 def pareto_ranks(points: Sequence[tuple[float, float]]) -> list[int]:
     """Rank `(quality, expense)` points: 1 is the front, 2 is the front of the rest, and so on."""
@@ -17,3 +19,17 @@ def pareto_ranks(points: Sequence[tuple[float, float]]) -> list[int]:
             if not any(q >= quality and e <= expense for q, e in rivals):
                 ranks[at] = rank
     return ranks
+
+
+def pareto_front(summaries: Sequence[Summary]) -> list[bool]:
+    """Say which runs of one benchmark are on the front of score against cost, or else tokens."""
+    priced = all(summary.cost is not None for summary in summaries)
+    points = {}
+    for at, each in enumerate(summaries):
+        if each.score is not None and each.input_tokens is not None:
+            spent = (each.cost or 0) if priced else each.input_tokens + (each.output_tokens or 0)
+            points[at] = (each.score, spent / ((each.scored + each.unscored) * each.repeats))
+    if len({(summaries[at].metric, summaries[at].method) for at in points}) > 1:
+        points = {}
+    ranks = dict(zip(points, pareto_ranks(list(points.values())), strict=True))
+    return [ranks.get(at) == 1 for at in range(len(summaries))]

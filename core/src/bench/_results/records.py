@@ -14,6 +14,7 @@ from bench._data.rows import with_columns
 from bench._json import dumps, loads
 from bench._results import codec
 from bench._results.codec import ResultRow, SampleRow
+from bench._results.manifest import BenchmarkRecord
 
 
 @attrs.frozen(kw_only=True)
@@ -80,7 +81,7 @@ def summary_from(data: Mapping[str, Any]) -> Summary:
     def with_tuples(values: Mapping[str, Any]) -> dict[str, Any]:
         return {k: tuple(v) if v and k in ("ci", "range") else v for k, v in values.items()}
 
-    parts = {
+    parts: dict[str, Any] = {
         "slices": [Slice(**with_tuples(item)) for item in data["slices"]],
         "tables": [Grid(**table) for table in data["tables"]],
     }
@@ -98,6 +99,8 @@ class Result:
     score: float | None
     correct: bool | None
     """`None` where the metric is graded."""
+    failed: bool
+    """An error, a wrong answer, or a graded score in the lower half of its range."""
     metrics: Mapping[str, float]
     extracted: Any
     reason: str
@@ -127,8 +130,18 @@ class Result:
         return as_text(calls) if calls else reply.text
 
 
+def middle_of(record: BenchmarkRecord) -> float:
+    return sum(record["range"] or (0, 1)) / 2
+
+
+def _failed(outcome: ResultRow, middle: float) -> bool:
+    if outcome.correct is not None:
+        return not outcome.correct
+    return outcome.status == "error" or (outcome.value is not None and outcome.value < middle)
+
+
 def result_from(
-    benchmark: str, row: SampleRow, outcome: ResultRow, replies: Mapping[str, str]
+    record: BenchmarkRecord, row: SampleRow, outcome: ResultRow, replies: Mapping[str, str]
 ) -> Result:
     measures = loads(outcome.measures) if outcome.measures else EMPTY
     grounds = loads(outcome.grounds) if outcome.grounds else {}
@@ -138,7 +151,8 @@ def result_from(
     turns = [codec.unpack_reply(replies[t]) for t in map(str, range(len(replies))) if t in replies]
     prompt = turns[0].request if turns and turns[0].request else loads(row.prompt or "{}")
     return Result(
-        benchmark=benchmark,
+        benchmark=record["name"],
+        failed=_failed(outcome, middle_of(record)),
         sample=codec.unpack_sample(row),
         repeat=outcome.repeat,
         status=outcome.status,  # type: ignore[arg-type]
@@ -162,8 +176,13 @@ def result_from(
     )
 
 
-def saved_row(run_id: str, model: str, result: Result) -> dict[str, Any]:
+def saved_row(run_id: str, model: str, result: Result, *, confidential: bool) -> dict[str, Any]:
     """Return the row that `--save` writes."""
+    if confidential:
+        bare = Sample(input=None, id=result.id, category=result.sample.category)
+        result = attrs.evolve(
+            result, sample=bare, replies=(), reason="", extracted=None, side_verdicts={}
+        )
     sample = result.sample
     row = {
         "run": run_id,

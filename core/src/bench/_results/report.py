@@ -26,8 +26,14 @@ class Report:
     """How many errored samples of a run are tolerated."""
 
     @property
+    def all_runs(self) -> list[Run]:
+        """The baseline, if there is one, and then the other runs."""
+        runs = [self.baseline, *self.runs] if self.baseline else self.runs
+        return list({run.id: run for run in runs}.values())
+
+    @property
     def exit_status(self) -> int:
-        """0 if all is well, 1 if a gate failed, and 3, which outranks it, if a run is incomplete."""
+        """3 if a run is incomplete, else 1 if a gate failed, else 0."""
         if not all(is_tolerable(run, self.max_errors) for run in self.runs):
             return 3
         return 0 if all(gate.passed for gate in self.gates) else 1

@@ -202,7 +202,8 @@ class RunData:
             f"{'' if benchmark is None else f'AND s.benchmark = {benchmark:d}'} "
             f"ORDER BY {'s.id' if by_id else 's.position'}"
         )
-        sample, results = None, []
+        sample = None
+        results: list[ResultRow] = []
         with self.store.explained():
             for row in self.store.db.execute(query):
                 if sample is None or row[0] != sample.position:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import datetime
 import functools
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from bench._results.records import Result, Summary, result_from, saved_row, summary_from
+from bench._results.records import Result, Summary, middle_of, result_from, saved_row, summary_from
 from bench._results.run_data import RunData
 from bench._results.store import RunRow, Store
 
@@ -83,10 +83,9 @@ class Run:
         for at, record in enumerate(self._row.manifest["benchmarks"]):
             if benchmark not in (None, record["name"]):
                 continue
-            middle = sum(record["range"] or (0, 1)) / 2
             condition = f"s.benchmark = {at}"
             if failed:
-                condition += " AND " + _FAILED.format(middle=float(middle))
+                condition += " AND " + _FAILED.format(middle=float(middle_of(record)))
             if ids is not None:
                 condition += f" AND s.id IN ({','.join('?' * len(ids))})"
             for page in self._data.sample_pages(condition, *(ids or ())):
@@ -94,13 +93,15 @@ class Run:
                 for row in page:
                     for outcome in outcomes.get(row.position, ()):
                         turns = replies.get((row.position, outcome.repeat), {})
-                        result = result_from(record["name"], row, outcome, turns)
-                        if not failed or _is_failure(result, middle):
+                        result = result_from(record, row, outcome, turns)
+                        if not failed or result.failed:
                             yield result
 
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """Yield the rows that `--save` writes."""
-        return (saved_row(self.id, self.model, result) for result in self.results())
+    def rows(self, results: Iterable[Result] | None = None) -> Iterator[dict[str, Any]]:
+        """Yield the rows that `--save` writes: of all results, or of some of this run's."""
+        hidden = {r["name"] for r in self._row.manifest["benchmarks"] if r["confidential"]}
+        for result in self.results() if results is None else results:
+            yield saved_row(self.id, self.model, result, confidential=result.benchmark in hidden)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -116,12 +117,6 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.label}, {self.status}>"
-
-
-def _is_failure(result: Result, middle: float) -> bool:
-    if result.correct is not None:
-        return not result.correct
-    return result.status == "error" or (result.score is not None and result.score < middle)
 
 
 def stored(run: Run) -> tuple[RunRow, RunData]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bench import templates
 from bench._data.loading import Loaded
+from bench._data.sources import Opened
 from bench._results.intervals import wilson
 from bench._run.observer import Observer
 from bench._run.scorer_setup import Scoring
@@ -29,12 +30,16 @@ def choices_made(loaded: Loaded, scoring: Scoring) -> list[str]:
     return made
 
 
+def mention_notes(opened: Opened, observer: Observer) -> None:
+    for note in opened.source.notes:
+        observer.note(note if note.startswith(opened.label) else f"{opened.name}: {note}")
+
+
 def advise(loaded: Loaded, scoring: Scoring, observer: Observer, *, asks_model: bool) -> None:
     opened, settings = loaded.opened, loaded.opened.settings
     chosen = "".join(f"; {choice}" for choice in choices_made(loaded, scoring))
     observer.note(f"{opened.name}: {len(loaded):,} sample{'s' * (len(loaded) != 1)}{chosen}.")
-    for note in opened.source.notes:
-        observer.note(f"{opened.name}: {note}")
+    mention_notes(opened, observer)
     if len(loaded) < FEW_SAMPLES and not opened.source.curated:
         observer.warn(f"{opened.name}: {small_size_warning(len(loaded))}")
     if not asks_model:

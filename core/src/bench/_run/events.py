@@ -32,7 +32,7 @@ class Events:
         self._tell("bench_run_started", run=self._run)
 
     def sample_finished(self, work: Work, result: ResultRow, replies: Sequence[Reply]) -> None:
-        benchmark = self._run.details["benchmarks"][work.sample.benchmark]["name"]
+        benchmark = self._run.details["benchmarks"][work.sample.benchmark]
         turns = {str(turn): pack_reply(reply) for turn, reply in enumerate(replies)}
         found = result_from(benchmark, work.sample, result, turns)
         self._tell("bench_sample_finished", run=self._run, result=found)

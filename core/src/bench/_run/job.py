@@ -32,11 +32,15 @@ from bench._settings import Settings
 
 class Job:
     def __init__(self, settings: Settings, observer: Observer) -> None:
-        if settings.baseline is None:
-            for flag in ("until_decided", "fail_on_regression", "max_drop"):
-                if getattr(settings, flag) is not None and getattr(settings, flag) is not False:
-                    message = f"--{flag.replace('_', '-')} needs a baseline."
-                    raise BenchError(message, remedy="Pass --baseline RUN, or --baseline previous.")
+        comparing = {
+            "--until-decided": settings.until_decided,
+            "--fail-on-regression": settings.fail_on_regression,
+            "--max-drop": settings.max_drop is not None,
+        }
+        for flag, given in comparing.items():
+            if given and settings.baseline is None:
+                remedy = "Pass --baseline RUN, or --baseline previous."
+                raise BenchError(f"{flag} needs a baseline.", remedy=remedy)
         if settings.until_decided and settings.metric:
             raise BenchError("--until-decided watches the headline score, so it takes no --metric.")
         self._settings, self._observer = settings, observer
@@ -48,12 +52,13 @@ class Job:
     def claim(self, intents: Sequence[Intent], earlier: Run | None = None) -> None:
         """Put the runs in the store, or find them there, and settle the baseline."""
         settings, store = self._settings, Store(self._settings.store_folder)
+        # A caller's own object may have been edited since, so only --cache vouches for it.
+        unchanged = settings.cache or not any(i.model and i.model.live for i in intents)
+        may_resume = unchanged and not settings.fresh
         if settings.resume:
             self._claimed = [resuming.resume(store, settings, intents)]
-        elif not settings.fresh and not earlier:
-            # A caller's own object may have been edited since, so only --cache vouches for it.
-            if settings.cache or not any(i.model and i.model.live for i in intents):
-                self._claimed = claiming.take_up_interrupted(store, intents)
+        elif may_resume and not earlier:
+            self._claimed = claiming.take_up_interrupted(store, intents)
         manifests = [each.row.manifest for each in self._claimed] or [i.manifest for i in intents]
         self._baseline = self._find_baseline(store, [r["name"] for r in manifests[0]["benchmarks"]])
         strict = settings.baseline != "previous" or settings.until_decided
@@ -89,7 +94,7 @@ class Job:
         }
         for row, _ in zip(store.rows("status != 'preparing'"), range(100), strict=False):
             for old in row.manifest["benchmarks"] if row.manifest["kind"] == "run" else ():
-                record = files.pop((old["folder"], Path(old["source"]).name), None)
+                record = files.pop((old["folder"] or "", Path(old["source"]).name), None)
                 if record and record["data_hash"] != old["data_hash"]:
                     self._observer.warn(
                         f"{record['source']} has changed since run {row.id}; only its unchanged "
@@ -189,7 +194,7 @@ class Job:
         )
 
     def discard_if_empty(self) -> bool:
-        """Remove the runs if no model has answered, so that a failed set-up leaves nothing behind."""
+        """Remove the runs if no model has answered, so that a bad set-up leaves nothing."""
         if any(each.resumed or (each.model and each.data.has_replies()) for each in self._claimed):
             return False
         for each in self._claimed:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -19,8 +18,6 @@ from bench._settings import Settings, parse_price
 
 T = TypeVar("T")
 
-_SECRET_PARAMETER = re.compile("key|token|secret|sig|pass|auth|code", re.IGNORECASE)
-
 
 @attrs.frozen
 class Model:
@@ -36,10 +33,9 @@ class Model:
         """All that decides which model answers, for cache keys and for resuming."""
         options = options_of(self.backend, decisive=True)
         options.pop("api_key_env", None)
-        if "base_url" in options:
-            options["base_url"] = (
-                None if self.record["endpoint"] else self.record["options"]["base_url"]
-            )
+        if self.record["endpoint"]:
+            # It stands for the URL, however that was spelt.
+            options.pop("base_url", None)
         return canonical([self.record["label"], self.record["endpoint"], options])
 
 
@@ -62,8 +58,9 @@ def _without_secrets(url: str) -> str:
         parts = urlsplit(url)
     except ValueError:
         return ""
+    # A secret can hide under any name.
     query = parse_qsl(parts.query, keep_blank_values=True)
-    kept = [(key, value) for key, value in query if not _SECRET_PARAMETER.search(key)]
+    kept = [(key, value) for key, value in query if key == "api-version"]
     if "@" not in parts.netloc and kept == query:
         return url
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=urlencode(kept)).geturl()

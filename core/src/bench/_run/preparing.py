@@ -79,11 +79,7 @@ class Preparation:
         scorings = []
         for name in dict.fromkeys(record["source_name"] for record in old["benchmarks"]):
             earlier, start = Earlier(run, name, settings, corrected.get(name)), len(plan.records)
-            scorings.append(
-                set_up_scoring(
-                    earlier, judge=judge and judge.record["label"], earlier=earlier.scorers
-                )
-            )
+            scorings.append(set_up_scoring(earlier, judge=_label(judge), earlier=earlier.scorers))
             plan.add(earlier, scorings[-1])
             earlier.restore(plan.records[start:])
             if earlier.outcome:
@@ -91,11 +87,12 @@ class Preparation:
                 self._observer.note(f"{name}: {counts}.")
         self._check_scorer_options(scorings)
         intent = intend(plan, None, judge, settings)
-        asking = {key: old[key] for key in _KEPT_BY_RESCORE}  # type: ignore[literal-required]
-        intent.manifest.update(
-            asking, parent=run.id, versions=old["versions"] | intent.manifest["versions"]
-        )  # type: ignore[call-arg,typeddict-item]
-        return [intent]
+        new = intent.manifest
+        # All that describes the asking stays as it was.
+        manifest = old | {"kind": "rescore", "parent": run.id, "judge": new["judge"]}
+        manifest["benchmarks"], manifest["stopped_because"] = new["benchmarks"], None
+        manifest["versions"] = old["versions"] | new["versions"]
+        return [attrs.evolve(intent, manifest=manifest)]
 
     def _corrections(self, run: Run, sources: Sequence[Any]) -> dict[str, Loaded]:
         records = {r["source_name"]: r for r in stored(run)[0].manifest["benchmarks"]}
@@ -147,9 +144,7 @@ class Preparation:
                             "Name it with --map output=COLUMN, or ask a model with `bench run`.",
                         )
                     )
-                scoring = set_up_scoring(
-                    loaded, judge=judge and judge.record["label"], evaluators=evaluators
-                )
+                scoring = set_up_scoring(loaded, judge=_label(judge), evaluators=evaluators)
                 found.append((loaded, scoring))
         self._raise_collected()
         if not found:
@@ -201,15 +196,5 @@ class Preparation:
             raise BenchError.of(dict.fromkeys(self._problems), omitted=self._omitted)
 
 
-_KEPT_BY_RESCORE = (
-    "model",
-    "repeats",
-    "seed",
-    "limit",
-    "extra_body",
-    "max_input_tokens",
-    "price",
-    "sequential",
-    "sent",
-    "warnings",
-)
+def _label(judge: Model | None) -> str | None:
+    return judge.record["label"] if judge else None

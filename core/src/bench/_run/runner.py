@@ -72,11 +72,11 @@ class Runner:
         return Progress(self._done, total, self._errors, score, records[0]["range"])
 
     async def run(self) -> None:
-        """Finish every pending sample, or raise what stopped the run. All that arrived is stored."""
+        """Finish every pending sample, or raise what stopped the run. What arrived is stored."""
         ticker = asyncio.create_task(self._tick())
         try:
             async with asyncio.timeout(None) as self._deadline:
-                # While there is a model to ask, replies that scorers cannot keep up with wait on disk.
+                # With a model to ask, replies that scorers cannot keep up with wait on disk.
                 await self._sweep(may_defer=self._model is not None and not self._sequential)
                 if self._deferred and not self._stop:
                     await self._sweep(may_defer=False)
@@ -142,7 +142,7 @@ class Runner:
         if sample.external_quality_score is not None:
             self._finish(work, outcomes.scored(work, sample, replies, {}), replies)
             return
-        judge = self._judge and functools.partial(self._conversations.ask_judge, work, {})
+        judge = functools.partial(self._conversations.ask_judge, work, {}) if self._judge else None
         attempt = Attempt(sample, [reply.response for reply in replies], messages, judge)
         if self._panels[work.sample.benchmark].instant:
             await self._score(work, sample, replies, attempt)

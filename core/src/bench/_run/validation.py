@@ -87,7 +87,7 @@ async def validate_loaded(loaded: Loaded) -> Validation:
         samples=len(loaded),
         errors=problems.in_order(),
         errors_omitted=problems.omitted,
-        warnings=warnings,
+        warnings=[*map(Problem, loaded.opened.source.notes), *warnings],
         notes=notes,
     )
 
@@ -134,9 +134,9 @@ class _Review:
         if unscored:
             self._unreferenced.add(_place(sample))
         self._referenced += expected is not None
-        if isinstance(expected, str) and len(expected) <= _LONGEST_LABEL:
-            if expected in self._labels or len(self._labels) < _MOST_LABELS:
-                self._labels[expected] += 1
+        is_short = isinstance(expected, str) and len(expected) <= _LONGEST_LABEL
+        if is_short and (expected in self._labels or len(self._labels) < _MOST_LABELS):
+            self._labels[expected] += 1
         system = self._system_prompt
         if len(messages) > 1 and messages[0]["role"] == "system":
             system += _folded(as_text(messages[0]["content"]))

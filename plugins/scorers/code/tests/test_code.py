@@ -173,7 +173,7 @@ def test_rows_with_tests_are_claimed():
 
 def test_a_run_with_repeats_reports_pass_at_k(tmp_path):
     path = tmp_path / "tasks.jsonl"
-    path.write_text(json.dumps({"input": PROMPT, "expected_output": RIGHT, **DISC.extra}))
+    path.write_text(json.dumps({"input": PROMPT, **DISC.extra}))
     replies = iter([WRONG, fenced(RIGHT), WRONG, "No.", WRONG])
     with FakeServer(lambda body: next(replies)) as server:
         model = ("--model", "openai:x", "--base-url", server.url, "--temperature", 1)

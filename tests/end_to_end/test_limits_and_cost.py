@@ -1,0 +1,109 @@
+"""Concurrency, rates, prices and repeats."""
+
+import itertools
+import time
+
+import pytest
+
+from bench.testing import FakeReply, FakeServer, cli
+
+
+def test_no_more_than_the_concurrency_is_in_flight(sums):
+    with FakeServer(latency=0.05) as server:
+        cli("run", sums(30), "--model", "openai:x", "--base-url", server.url, "--concurrency", 5)
+
+    assert server.peak_concurrency == 5
+
+
+def test_concurrency_falls_on_rate_limits_and_recovers(sums, only):
+    """The server counts the requests that it has yet to answer, and for a while allows only two."""
+    open_until, loads, refusals = [], [], []
+
+    def reply(body):
+        now = time.monotonic()
+        open_until[:] = [end for end in open_until if end > now]
+        if len(loads) < 100 and len(open_until) >= 2:
+            refusals.append(now)
+            return FakeReply("Slow down.", status=429)
+        open_until.append(now + 0.02)
+        loads.append(len(open_until))
+        return FakeReply("1", delay=0.02)
+
+    with FakeServer(reply) as server:
+        flags = ("--base-url", server.url, "--concurrency", 16, "--output", "json")
+        outcome = cli("run", sums(400), "--model", "openai:x", *flags)
+
+    assert only(outcome)["scored"] == 400
+    assert len(refusals) < 80
+    assert max(loads[100:]) > 8
+
+
+def test_retry_after_is_obeyed_and_a_very_long_one_stops_the_run(run, server, sums):
+    arrivals, healthy = [], server.reply
+
+    def reply(body):
+        arrivals.append(time.monotonic())
+        first = len(arrivals) == 1
+        return (
+            FakeReply("Wait.", status=429, headers={"retry-after": "0.6"})
+            if first
+            else healthy(body)
+        )
+
+    server.reply = reply
+    assert run(sums(1)).exit_code == 0
+    assert arrivals[1] - arrivals[0] >= 0.6
+
+    server.reply = FakeReply("Wait.", status=429, headers={"retry-after": "3600"})
+    outcome = run(sums(1))
+    assert outcome.exit_code == 3
+    assert "3,600 s" in outcome.stderr
+
+
+@pytest.mark.parametrize("cap", [("--rpm", 1200), ("--tpm", 6000)])
+def test_rates_are_capped(run, server, sums, cap):
+    arrivals = []
+    server.reply = lambda body: arrivals.append(time.monotonic()) or "1"
+
+    run(sums(11), *cap, "--system-prompt", "")
+
+    assert arrivals[-1] - arrivals[0] >= 0.4
+
+
+def test_cost_comes_from_the_providers_tokens(run, server, sums, only):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100}
+    choice = {"message": {"content": "1"}, "finish_reason": "stop"}
+    server.reply = FakeReply(body={"choices": [choice], "usage": usage})
+
+    summary = only(run(sums(4), "--price", "2,10"))
+
+    assert (summary["input_tokens"], summary["tokens_estimated"]) == (4000, False)
+    assert summary["cost"] == summary["cost_per_correct"] == pytest.approx(0.012)
+
+
+def test_tokens_that_the_provider_does_not_count_are_marked_as_estimates(run, server, sums, only):
+    server.reply = FakeReply(body={"choices": [{"message": {"content": "1"}}]})
+
+    assert only(run(sums(1)))["tokens_estimated"]
+    assert "~" in cli("show").stdout
+
+
+def test_max_cost_stops_within_the_budget_and_the_run_can_go_on(run, server, sums, only):
+    arguments = (sums(100), "--price", "0,1000000", "--concurrency", 32)
+
+    stopped = run(*arguments, "--max-cost", 10)
+    assert (stopped.exit_code, only(stopped)["cost"], only(stopped)["pending"]) == (3, 10, 90)
+    assert only(run(*arguments, "--max-cost", 10))["cost"] == 10
+
+    assert (only(run(*arguments, "--max-cost", 200))["scored"], server.count) == (100, 100)
+
+
+def test_repeats_are_averaged_within_a_sample(run, server, rows_file, only):
+    replies = itertools.cycle(["yes", "no", "no", "no"])
+    server.reply = lambda body: next(replies)
+    rows = [{"input": f"q{n}", "expected_output": "yes"} for n in range(5)]
+
+    summary = only(run(rows_file(rows), "--repeats", 4, "--concurrency", 1, "--task-type", "qa"))
+
+    assert (server.count, summary["samples"], summary["scored"]) == (20, 5, 5)
+    assert summary["score"] == 0.25
