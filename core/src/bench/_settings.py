@@ -80,9 +80,11 @@ class Settings:
     per_file: Mapping[str, Mapping[str, Any]] = EMPTY
 
     def for_file(self, name: str) -> Settings:
-        """Return the settings that apply to the file of that name."""
-        own = self.per_file.get(name)
-        return attrs.evolve(self, **checked_settings(own)) if own else self
+        """Return the settings of the file of that name. `None` among its own undoes a setting."""
+        own = self.per_file.get(name, EMPTY)
+        checked, defaults = checked_settings(own), Settings()
+        undone = {key: getattr(defaults, key) for key in own if key not in checked}
+        return attrs.evolve(self, **checked, **undone)
 
     def params_over(self, own: Params) -> Params:
         """Return a sample's own parameters with those set here in their place."""
@@ -176,7 +178,7 @@ def make_settings(values: Mapping[str, Any], *, config: Mapping[str, Any] = EMPT
         merged = {**lower, **given}
         for name in lower.keys() & given.keys():
             if isinstance(given[name], Mapping):
-                merged[name] = {**lower[name], **given[name]}
+                merged[name] = {**(lower[name] or {}), **given[name]}
         return merged
 
     if given.get("model", below.get("model")) != below.get("model", given.get("model")):

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from bench._cli.flags import ALL_GROUPS, Command, flags
+from bench._cli.values import load_plugins
 from bench._display.text import printable
 
-__all__ = ["Command", "printable", "run_and_report", "run_flags"]
+__all__ = ["Command", "load_plugins", "printable", "run_and_report", "run_flags"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 

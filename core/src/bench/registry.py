@@ -9,7 +9,14 @@ from bench._contract.scoring import Scorer
 from bench._contract.sources import Dataset
 from bench._plugins.registry import plugins
 
-__all__ = ["dataset_names", "find_dataset", "find_scorer", "scorer_names"]
+__all__ = [
+    "backend_names",
+    "dataset_names",
+    "find_dataset",
+    "find_scorer",
+    "input_serializer_names",
+    "scorer_names",
+]
 
 
 def dataset_names() -> list[str]:
@@ -18,6 +25,14 @@ def dataset_names() -> list[str]:
 
 def scorer_names() -> list[str]:
     return plugins().scorers.names()
+
+
+def backend_names() -> list[str]:
+    return plugins().backends.names()
+
+
+def input_serializer_names() -> list[str]:
+    return plugins().input_serializers.names()
 
 
 def find_dataset(name: str, options: Mapping[str, Any] | None = None) -> Dataset:

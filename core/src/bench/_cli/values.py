@@ -14,6 +14,7 @@ _FOR_THE_COMMAND = ("output", "save", "dry_run", "config", "plugins")
 
 
 def load_plugins(flags: Mapping[str, Any]) -> None:
+    """Load the plugins that `--plugin` names."""
     for target in flags.get("plugins") or ():
         plugins().load(target)
 

@@ -256,7 +256,7 @@ class _Mapper:
         return []
 
     def _looks_like_a_reference(self, column: str) -> bool:
-        """Its name says nothing, so it must be short, and repeat as labels do or be all there is."""
+        """Its name says nothing, so it must be short, and repeat as labels do or stand alone."""
         values = [as_text(value) for value in self._values(column)]
         alone = all(
             other == column or names.names_a_recorded_answer(other) for other in self._free()

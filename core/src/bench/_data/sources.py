@@ -63,7 +63,8 @@ def open_sources(
     """Open each source. Their names are made distinct, since benchmarks are known by name."""
     opened = [item for source in sources for item in _open(source, settings, cleanup)]
     used = frozenset().union(*(item.options_used for item in opened))
-    if unused := [key for key in settings.source_options if key.replace("-", "_") not in used]:
+    given = (key for item in opened for key in item.settings.source_options)
+    if unused := [key for key in given if key.replace("-", "_") not in used]:
         raise BenchError(f"no format or dataset of this run has the option {unused[0]!r}.")
     if not any(item.plugin and item.plugin[0] == "dataset" for item in opened):
         for flag in ("shots", "split"):

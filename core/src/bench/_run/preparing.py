@@ -18,6 +18,7 @@ from bench._plugins.registry import plugins
 from bench._results.runs import Run, stored
 from bench._run.advice import advise
 from bench._run.claiming import Intent, intend
+from bench._run.material import Material
 from bench._run.models import Model, build_judge, build_models, rebuild
 from bench._run.observer import Observer
 from bench._run.planning import Kind, Plan
@@ -76,16 +77,17 @@ class Preparation:
             )
         corrected = self._corrections(run, sources)
         plan = self._new_plan("rescore")
-        scorings = []
+        scored = []
         for name in dict.fromkeys(record["source_name"] for record in old["benchmarks"]):
             earlier, start = Earlier(run, name, settings, corrected.get(name)), len(plan.records)
-            scorings.append(set_up_scoring(earlier, judge=_label(judge), earlier=earlier.scorers))
-            plan.add(earlier, scorings[-1])
+            scoring = set_up_scoring(earlier, judge=_label(judge), earlier=earlier.scorers)
+            scored.append((earlier, scoring))
+            plan.add(earlier, scoring)
             earlier.restore(plan.records[start:])
             if earlier.outcome:
                 counts = ", ".join(f"{count:,} {what}" for what, count in earlier.outcome.items())
                 self._observer.note(f"{name}: {counts}.")
-        self._check_scorer_options(scorings)
+        self._check_scorer_options(scored)
         intent = intend(plan, None, judge, settings)
         new = intent.manifest
         # All that describes the asking stays as it was.
@@ -151,7 +153,7 @@ class Preparation:
             raise BenchError(
                 "no source is named.", remedy="Give a file, a folder or a dataset's name."
             )
-        self._check_scorer_options([scoring for _, scoring in found])
+        self._check_scorer_options(found)
         for loaded, scoring in found:
             advise(loaded, scoring, self._observer, asks_model=not recorded)
         return found
@@ -171,9 +173,11 @@ class Preparation:
         self._raise_collected()
         return plan
 
-    def _check_scorer_options(self, scorings: Sequence[Scoring]) -> None:
+    def _check_scorer_options(self, scored: Sequence[tuple[Material, Scoring]]) -> None:
+        scorings = [scoring for _, scoring in scored]
+        given = {key for m, _ in scored for key in flat_options(m.opened.settings.scorer_options)}
         used = frozenset().union(*(scoring.options_used for scoring in scorings))
-        for key in flat_options(self._settings.scorer_options).keys() - used:
+        for key in sorted(given - used):
             offered = {
                 f"{name}.{option}"
                 for scoring in scorings
