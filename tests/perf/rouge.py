@@ -1,21 +1,16 @@
-"""Times ROUGE against Google's rouge-score on 600-word texts, and checks that the values agree.
-
-    python tests/perf/rouge.py
-
-bench's side is its whole scorer: all four ROUGE figures and the word overlap.
-"""
+"""ROUGE against Google's rouge-score on long texts, with a check that the values agree."""
 
 import random
-import sys
 import time
 
+from measuring import expect
 from rouge_score.rouge_scorer import RougeScorer
+from tables import table, targets
 
 from bench.plugin import Attempt, Response, Sample
 from bench_plugin_summarization import bench_scorers
 
 WORDS = 600
-PAIRS = 10
 TARGET = 30
 
 
@@ -33,31 +28,34 @@ def timed(function, pairs, rounds=1):
     return results, (time.process_time() - start) / (rounds * len(pairs))
 
 
-def main():
+def rouge(quick):
     scorer, draw = bench_scorers()["summarization"](), random.Random(0)
 
     def ours(reference, reply):
         sample = Sample(input="", expected_output=reference)
         return scorer.score(Attempt(sample, [Response(reply)])).metrics
 
-    speedups = []
+    # It imports its libraries on first use.
+    ours("one", "two")
+    rows, speedups, count = [], [], 2 if quick else 10
     for layout, words_a_line, theirs, name in (
-        ("one line", WORDS, "rougeL", "rouge_l_f1"),
+        ("One line", WORDS, "rougeL", "rouge_l_f1"),
         ("30 lines", 20, "rougeL", "rouge_l_f1"),
         ("30 lines", 20, "rougeLsum", "rouge_lsum_f1"),
     ):
-        pairs = [(text(draw, words_a_line), text(draw, words_a_line)) for _ in range(PAIRS)]
+        pairs = [(text(draw, words_a_line), text(draw, words_a_line)) for _ in range(count)]
         official, slow = timed(RougeScorer([theirs]).score, pairs)
         found, fast = timed(ours, pairs, rounds=10)
         for expected, metrics in zip(official, found, strict=True):
-            assert abs(expected[theirs].fmeasure - metrics[name]) < 1e-9
+            expect(f"bench's {name}", metrics[name], expected[theirs].fmeasure)
         speedups.append(slow / fast)
-        print(
-            f"{layout}: rouge-score's {theirs} {slow * 1e3:.1f} ms, bench's whole scorer"
-            f" {fast * 1e3:.2f} ms of CPU a pair: {slow / fast:.0f} times faster"
+        rows.append(
+            [layout, theirs, f"{slow * 1e3:.1f}", f"{fast * 1e3:.2f}", f"{slow / fast:.0f}"]
         )
-    return int(min(speedups) < TARGET)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    print(
+        f"CPU time for a pair of {WORDS}-word texts, inside one process. rouge-score computes one"
+        " figure; bench's scorer computes all four ROUGE figures and the word overlap."
+    )
+    table(["Text", "Figure", "rouge-score, ms", "bench, ms", "Times faster"], rows)
+    least = min(speedups)
+    targets((f"{TARGET} times rouge-score's speed", f"{least:.1f} at least", least >= TARGET))
