@@ -100,7 +100,7 @@ def models(session):
 
 @nox.session
 def conformance(session):
-    """Replay the published outputs, and print each scorer's agreement with the official verdicts."""
+    """Replay the published outputs, and print how far each scorer agrees with their verdicts."""
     install_light(session, *PINNED)
     session.run("pytest", "-n", "auto", "-q", "tests/conformance", *session.posargs)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,7 @@ from bench._plugins.packages import install_hint
 from bench._plugins.registry import plugins
 
 BAD_INPUT, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 70, 130, 141
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Commands(click.Group):
@@ -77,6 +79,8 @@ def invoke(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    # Samples pass through in pages of short-lived objects, which the default keeps scanning.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -85,4 +89,6 @@ def main() -> NoReturn:
         # Else Python complains as it flushes on its way out.
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Spares the interpreter a last walk over every module as it shuts down.
+    gc.freeze()
     sys.exit(status)

@@ -68,8 +68,8 @@ def _reference(value: Any) -> Any:
 
 
 def _label(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if type(value) is int or (isinstance(value, float) and value.is_integer()):
+        return str(int(value))
     # Lone surrogates cannot be stored as SQLite text.
     return as_text(value).strip().encode("utf-8", "replace").decode()
 

@@ -42,6 +42,8 @@ def split_reasoning(text: str) -> tuple[str, str]:
 
 def visible_reply(response: Response, stop: Sequence[str] = ()) -> Response:
     """Move reasoning out of the text, and then cut the text at the first stop sequence."""
+    if not stop and "<" not in response.text:
+        return response
     text, reasoning = split_reasoning(response.text)
     truncated = response.truncated
     stops = [at for sequence in stop if sequence and (at := text.find(sequence)) >= 0]

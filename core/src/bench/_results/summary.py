@@ -23,6 +23,7 @@ from bench._results.run_data import RunData
 from bench._results.totals import Blocks, Sums, bootstrap, central_95
 
 _MOST_SLICES = 500
+_MOST_UNREAD = 2000
 
 
 def sample_status(results: Sequence[ResultRow], repeats: int) -> str:
@@ -65,14 +66,14 @@ def stored_scorers(record: BenchmarkRecord) -> dict[str, Scorer]:
     return scorers
 
 
-def add_sample(sums: Sums, measures: Sequence[Any]) -> None:
-    """Add one scorer's `[value, metrics, counts]` for each attempt at one sample."""
+def add_sample(sums: Sums, measures: Sequence[Any], times: int = 1) -> None:
+    """Add one scorer's `[value, metrics, counts]` for each attempt at `times` like samples."""
     passes = 0
     for value, metrics, counts in measures:
-        sums.add(metrics, counts)
+        sums.add(metrics, counts, times)
         passes += value is True
     if isinstance(measures[0][0], bool):
-        sums.passes[len(measures), passes] += 1
+        sums.passes[len(measures), passes] += times
 
 
 def percentile(ordered: Sequence[float], share: float) -> float:
@@ -148,6 +149,7 @@ class _Tally:
         self.truncated_failures = 0
         self.passes: int | None = None
         self.sums: defaultdict[str, Sums] = defaultdict(Sums)
+        self._unread: defaultdict[tuple[str | None, ...], int] = defaultdict(int)
         self.side_values: defaultdict[str, Sums] = defaultdict(Sums)
 
     def add(self, sample: SampleRow, results: list[ResultRow]) -> None:
@@ -162,14 +164,22 @@ class _Tally:
                 self.truncated_failures += result.flags & codec.TRUNCATED and not result.correct
             if result.correct is not None:
                 self.passes = (self.passes or 0) + result.correct
-        if status in ("scored", "unscored") and all(result.measures for result in results):
-            attempts = [loads(result.measures or "") for result in results]
+        if status in ("scored", "unscored"):
+            # Most samples' measures are alike, so each distinct one is read only once.
+            self._unread[sample.scorer, *[result.measures for result in results]] += 1
+            if len(self._unread) == _MOST_UNREAD:
+                self.read_measures()
+
+    def read_measures(self) -> None:
+        for (own, *texts), times in self._unread.items():
+            attempts = [loads(text or "{}") for text in texts]
             for scorer, (value, metrics, _) in attempts[0].items():
                 measures = [attempt[scorer] for attempt in attempts if scorer in attempt]
-                add_sample(self.sums[scorer], measures)
-                if scorer != sample.scorer and value is not None and scorer not in metrics:
+                add_sample(self.sums[scorer], measures, times)
+                if scorer != own and value is not None and scorer not in metrics:
                     for measure in measures:
-                        self.side_values[scorer].add({scorer: measure[0] or 0.0}, {})
+                        self.side_values[scorer].add({scorer: measure[0] or 0.0}, {}, times)
+        self._unread.clear()
 
     def _slices(self, text: str) -> list[_Count]:
         counts = []
@@ -195,6 +205,8 @@ def summarise(
     tallies = [_Tally(record, manifest["repeats"]) for record in records]
     for sample, results in data.outcomes():
         tallies[sample.benchmark].add(sample, results)
+    for tally in tallies:
+        tally.read_measures()
     scorers = scorers or [stored_scorers(record) for record in records]
     return [
         _summary(data, run_id, manifest, at, tally, scorers[at]) for at, tally in enumerate(tallies)

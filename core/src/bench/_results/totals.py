@@ -21,13 +21,13 @@ class Sums:
         self.measured: defaultdict[str, float] = defaultdict(float)
         self.passes: defaultdict[tuple[int, int], int] = defaultdict(int)
 
-    def add(self, metrics: Mapping[str, float], counts: Mapping[str, float]) -> None:
-        self.n += 1
+    def add(self, metrics: Mapping[str, float], counts: Mapping[str, float], times: int) -> None:
+        self.n += times
         for name, value in metrics.items():
-            self.metrics[name] += value
-            self.measured[name] += 1
+            self.metrics[name] += value * times
+            self.measured[name] += times
         for name, value in counts.items():
-            self.counts[name] += value
+            self.counts[name] += value * times
 
     def absorb(self, other: Sums, times: int) -> None:
         self.n += other.n * times

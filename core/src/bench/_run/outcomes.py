@@ -33,7 +33,10 @@ def scored(
         own = Score(sample.external_quality_score, "an external score, recorded as it was given")
     flags, latency, read, written = _usage(replies)
     value = own.value
-    grounds = {name: (v.reason, v.extracted) for name, v in verdicts.items()}
+    measures, grounds = {}, {}
+    for name, verdict in verdicts.items():
+        measures[name] = (verdict.value, verdict.metrics, verdict.counts)
+        grounds[name] = (verdict.reason, verdict.extracted)
     if sample.task_type is None:
         grounds[""] = (own.reason, None)
     return ResultRow(
@@ -46,7 +49,7 @@ def scored(
         latency,
         read,
         written,
-        dumps({name: (v.value, v.metrics, v.counts) for name, v in verdicts.items()}),
+        dumps(measures),
         dumps(grounds),
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 from bench._contract.models import Response, ToolCall
 from bench._contract.samples import as_text
 from bench._data.reasoning import visible_reply
+from bench._json import dumps
 from bench._results.codec import Reply, pack_reply
 
 
@@ -16,6 +17,8 @@ def recorded_reply(output: Any) -> str | None:
     """Return the reply as the store keeps it. It may be text, JSON, or an assistant message."""
     if output is None:
         return None
+    if type(output) is str and "<" not in output:
+        return dumps({"text": output})
     if isinstance(output, Mapping) and output.get("role") == "assistant":
         calls = tuple(map(_call, output.get("tool_calls") or ()))
         response = Response(as_text(output.get("content") or ""), tool_calls=calls)
