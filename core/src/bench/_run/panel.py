@@ -83,7 +83,7 @@ class Panel:
             verdict = (
                 found if isinstance(found, Score) or not inspect.isawaitable(found) else await found
             )
-            return _checked(verdict, traits.range)
+            return checked_score(verdict, traits.range)
         except (SampleError, BenchError):
             raise
         except Exception as error:
@@ -92,7 +92,7 @@ class Panel:
             ) from error
 
 
-def _checked(verdict: Score, bounds: tuple[float, float]) -> Score:
+def checked_score(verdict: Score, bounds: tuple[float, float]) -> Score:
     if not isinstance(verdict, Score):
         raise TypeError(f"it must return a Score, not {type(verdict).__name__}")
     value: Any = verdict.value

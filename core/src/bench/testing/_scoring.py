@@ -33,13 +33,22 @@ def score(
     samples = [sample] if corpus is None else list(corpus)
     prepared = _built(scorer, options).prepare(Corpus(samples, has_judge=judge is not None))
     prepared.check(sample)
+    return verdict_of(prepared, sample, replies, judge)
+
+
+def verdict_of(
+    prepared: Scorer,
+    sample: Sample,
+    replies: Iterable[str | Response],
+    judge: Callable[[Request], Awaitable[Response]] | None,
+) -> Score:
     responses = [visible_reply(Response(r) if isinstance(r, str) else r) for r in replies]
     messages = [{"role": "user", "content": as_text(sample.input)}]
     for earlier, turn in zip(responses, sample.turns, strict=False):
         messages.append({"role": "assistant", "content": earlier.text})
         messages.append({"role": "user", "content": turn})
     verdict = prepared.score(Attempt(sample, responses, messages, judge))
-    if isinstance(verdict, Score):
+    if not isinstance(verdict, Awaitable):
         return verdict
 
     async def awaited() -> Score:

@@ -1,0 +1,1 @@
+"""What each kind of component promises, as checks that raise `AssertionError`."""
