@@ -159,3 +159,10 @@ def test_a_name_that_is_also_a_path_is_refused(tmp_path, monkeypatch, sums):
     assert "./mmlu" in cli("validate", "mmlu").stderr
     assert cli("validate", "./mmlu").exit_code == 0
     assert "Did you mean 'gsm8k'" in cli("validate", "gsm8").stderr
+
+
+def test_a_context_that_the_model_will_not_see_is_warned_of(run, rows_file):
+    file = rows_file([{"input": "Q", "Context": "C", "expected_output": "A"}])
+
+    assert "not shown the column 'Context'" in run(file).stderr
+    assert "not shown" not in run(file, "--map", "input=Context,input").stderr

@@ -139,3 +139,13 @@ def test_show_lists_only_the_failures_with_their_grounds(run, server, sums):
     assert "What is 2 + 1?" in table
     assert "What is 1 + 1?" not in table
     assert samples[0]["reason"] in table
+
+
+def test_a_rescore_that_needs_no_judge_does_not_call_the_earlier_one(run, sums):
+    with FakeServer("Verdict: [[correct]]") as judge:
+        flags = ("--judge", "openai:judge", "--judge-url", judge.url)
+        run(sums(2, task_type=None), "--task-type", "judge", *flags)
+
+        outcome = rescore("--task-type", "qa")
+
+    assert (outcome.exit_code, judge.count) == (0, 2)

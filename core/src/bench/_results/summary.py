@@ -230,7 +230,7 @@ def _summary(
     aggregates: list[Aggregate] = []
     for name in [*own, *(name for name in tally.sums if name not in own)]:
         sums = tally.sums[name]
-        aggregate = scorers[name].aggregate(sums.totals()) if name in scorers else Aggregate()
+        aggregate = _aggregate(name, scorers.get(name), sums)
         aggregates.append(aggregate)
         found = {**tally.side_values[name].means(), **sums.means(), **aggregate.metrics}
         for key, value in found.items():
@@ -291,6 +291,16 @@ def _summary(
         tables=[table for aggregate in aggregates for table in aggregate.tables],
         notes=[note.replace("{run}", run_id) for note in dict.fromkeys(notes)],
     )
+
+
+def _aggregate(name: str, scorer: Scorer | None, sums: Sums) -> Aggregate:
+    """A scorer that is gone, or fails here, must not cost the user the run's other figures."""
+    if scorer is None:
+        return Aggregate()
+    try:
+        return scorer.aggregate(sums.totals())
+    except Exception as error:
+        return Aggregate(notes=[f"The scorer {name} could not compute its totals: {error!r}"])
 
 
 def _corpus_interval(

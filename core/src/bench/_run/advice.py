@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bench import templates
+from bench._data.column_names import DOCUMENT_NAMES, plain_name
 from bench._data.loading import Loaded
 from bench._data.sources import Opened
 from bench._results.intervals import wilson
@@ -10,6 +11,7 @@ from bench._run.observer import Observer
 from bench._run.scorer_setup import Scoring
 
 FEW_SAMPLES = 50
+_PARTS_OF_PROMPTS = (*DOCUMENT_NAMES, "system", "system_prompt", "instructions")
 
 
 def small_size_warning(count: int) -> str:
@@ -35,6 +37,16 @@ def mention_notes(opened: Opened, observer: Observer) -> None:
         observer.note(note if note.startswith(opened.label) else f"{opened.name}: {note}")
 
 
+def _unsent_context(loaded: Loaded) -> str | None:
+    """Return a column that sounds like part of the prompt, where the user has not shaped that."""
+    fields, settings = loaded.field_map, loaded.opened.settings
+    if fields is None or settings.prompt_template or "input" in settings.field_map:
+        return None
+    used = {column for columns in fields.columns.values() for column in columns}
+    unused = (column for column in fields.file_columns if column not in used)
+    return next((c for c in unused if plain_name(c) in _PARTS_OF_PROMPTS), None)
+
+
 def advise(loaded: Loaded, scoring: Scoring, observer: Observer, *, asks_model: bool) -> None:
     opened, settings = loaded.opened, loaded.opened.settings
     chosen = "".join(f"; {choice}" for choice in choices_made(loaded, scoring))
@@ -53,6 +65,11 @@ def advise(loaded: Loaded, scoring: Scoring, observer: Observer, *, asks_model: 
     ):
         observer.warn(
             f"{opened.name}: the template shows the model the reference, {{{{{min(shown)}}}}}."
+        )
+    if unsent := _unsent_context(loaded):
+        observer.warn(
+            f"{opened.name}: the model is not shown the column {unsent!r}. If it should be, add it "
+            "to --map input=, or use --prompt-template."
         )
     if settings.repeats > 1 and not settings.temperature and not opened.source.curated:
         observer.warn("At temperature 0, repeats will mostly be alike. Set --temperature.")

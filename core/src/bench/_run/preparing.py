@@ -33,6 +33,8 @@ class Preparation:
     def __init__(
         self, settings: Settings, observer: Observer, cleanup: contextlib.ExitStack
     ) -> None:
+        self.keeps_examples = False
+        """Whether each sample keeps its whole row, as callers' systems and evaluators need."""
         self._settings, self._observer, self._cleanup = settings, observer, cleanup
         self._problems: list[Problem] = []
         self._omitted = 0
@@ -45,6 +47,7 @@ class Preparation:
     ) -> list[Intent]:
         settings = self._settings
         built = build_models(models or settings.model, settings) if models or settings.model else []
+        self.keeps_examples |= any(model.backend.traits().reads_sample for model in built)
         judge = build_judge(settings)
         scored = self.scored_sources(sources, judge, evaluators)
         if built:
@@ -56,6 +59,8 @@ class Preparation:
         )
         if None in named or not named:
             raise BenchError("no model is named.", remedy="Pass --model BACKEND:NAME.")
+        for name in named:
+            _refuse_code_from_data(str(name), "--model")
         backends = plugins().backends
         specs = [n if n.partition(":")[0] in backends else f"openai:{n}" for n in map(str, named)]
         return [
@@ -72,6 +77,9 @@ class Preparation:
         settings, old = self._settings, stored(run)[0].manifest
         judge = build_judge(settings)
         if judge is None and old["judge"]:
+            _refuse_code_from_data(
+                f"{old['judge']['backend']}:{old['judge']['options'].get('model')}", "--judge"
+            )
             judge = rebuild(
                 old["judge"], None, settings.judge_api_key_env, url_flag="--judge and --judge-url"
             )
@@ -88,7 +96,8 @@ class Preparation:
                 counts = ", ".join(f"{count:,} {what}" for what, count in earlier.outcome.items())
                 self._observer.note(f"{name}: {counts}.")
         self._check_scorer_options(scored)
-        intent = intend(plan, None, judge, settings)
+        judged = any(traits.needs_judge for p in plan.panels for traits in p.traits.values())
+        intent = intend(plan, None, judge if judged else None, settings)
         new = intent.manifest
         # All that describes the asking stays as it was.
         manifest = old | {"kind": "rescore", "parent": run.id, "judge": new["judge"]}
@@ -119,7 +128,12 @@ class Preparation:
         return corrected
 
     def load(self, opened: Opened, *, recorded: bool = False, most_problems: int = 20) -> Loaded:
-        loaded = Loaded(opened, Problems(opened.label, most_problems), recorded=recorded)
+        loaded = Loaded(
+            opened,
+            Problems(opened.label, most_problems),
+            recorded=recorded,
+            examples=self.keeps_examples,
+        )
         self._cleanup.callback(loaded.close)
         return loaded
 
@@ -198,6 +212,14 @@ class Preparation:
     def _raise_collected(self) -> None:
         if self._problems:
             raise BenchError.of(dict.fromkeys(self._problems), omitted=self._omitted)
+
+
+def _refuse_code_from_data(model: str, flag: str) -> None:
+    if model.startswith("python:"):
+        raise BenchError(
+            f"the data names {model}, which would run code.",
+            remedy=f"If you trust it, name it yourself with {flag}.",
+        )
 
 
 def _label(judge: Model | None) -> str | None:

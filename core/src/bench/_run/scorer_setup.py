@@ -73,7 +73,12 @@ def set_up_scoring(
         if name is not None and not (material.all_external and name in own):
             builder.add(name, None if name in side or evaluators else task_type)
     material.problems.raise_any()
-    if judge and not any(scorer.traits().needs_judge for scorer in builder.scorers.values()):
+    named_now = settings.judge or settings.judge_url
+    if (
+        judge
+        and named_now
+        and not any(scorer.traits().needs_judge for scorer in builder.scorers.values())
+    ):
         # A judge that no scorer would call is meant as a second opinion.
         side.append("judge")
         builder.add("judge", None)
