@@ -9,7 +9,12 @@ def score_text(value: float | None, bounds: Sequence[float] | None) -> str:
     """Write a score: as a percentage if its range is 0 to 1, and as a dash if there is none."""
     if value is None:
         return "–"
-    return f"{value:.1%}" if bounds and tuple(bounds) == (0, 1) else f"{value:,.2f}"
+    if not bounds or tuple(bounds) != (0, 1):
+        return f"{value:,.2f}"
+    # Only a perfect score may read as 100%, and only a nil one as 0%.
+    gap = min(abs(value), abs(1 - value))
+    places = next((n for n in (1, 2, 3) if gap < 1e-9 or gap >= 0.5 / 10 ** (n + 2)), 4)
+    return f"{value:.{places}%}"
 
 
 def interval_text(interval: Sequence[float] | None, bounds: Sequence[float] | None) -> str:

@@ -67,7 +67,7 @@ def show_datasets(page: Page, listing: Mapping[str, Any]) -> None:
             d["name"],
             d["family"],
             d["metric"],
-            d["licence"] + " (gated)" * d["gated"],
+            "gated; " * d["gated"] + d["licence"],
             f"{d['size']:,}" if d["size"] else "",
         ]
         for d in listing["datasets"]

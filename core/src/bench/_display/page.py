@@ -16,6 +16,8 @@ from rich.text import Text
 
 from bench._display.text import printable
 
+_NARROWEST_NAME = 14
+
 Cell = str | tuple[str, str]
 """Text, or text and its style."""
 
@@ -23,6 +25,13 @@ Cell = str | tuple[str, str]
 def _text(cell: Cell) -> Text:
     text, style = (cell, "") if isinstance(cell, str) else cell
     return Text(printable(text), style)
+
+
+def _elided(cell: Cell, room: int) -> Cell:
+    text, style = (cell, "") if isinstance(cell, str) else cell
+    if len(text) <= room:
+        return cell
+    return f"{text[: room // 2]}…{text[len(text) - (room - 1 - room // 2) :]}", style
 
 
 class Page:
@@ -65,6 +74,15 @@ class Page:
         for row in rows:
             table.add_row(*map(_text, row))
         self._print(table)
+
+    def indented_table(
+        self, header: Sequence[str], rows: Sequence[Sequence[Cell]], *, texts: int = 1
+    ) -> None:
+        """The first column is an outline, so long names lose their middle and never fold."""
+        lines = [[_text(cell).cell_len for cell in row] for row in (header, *rows)]
+        others = (max(line[at] for line in lines if at < len(line)) for at in range(1, len(header)))
+        room = max(_NARROWEST_NAME, self.width - sum(width + 2 for width in others))
+        self.table(header, ([_elided(row[0], room), *row[1:]] for row in rows), texts=texts)
 
     def pairs(self, rows: Iterable[tuple[str, Cell]], *, indent: int = 2) -> None:
         grid = Table.grid(padding=(0, 2, 0, 0))

@@ -19,6 +19,7 @@ from bench._results.wording import (
 )
 
 _SLICES_IN_BRIEF = 15
+_TELLING_SLICE = 10
 _GRID_ROWS_IN_BRIEF = 12
 
 
@@ -61,12 +62,15 @@ def _rows(summary: Summary, *, asked: bool, brief: bool) -> Iterator[list[Cell]]
     columns = [part.column for part in summary.slices]
     # A column with one value only repeats the benchmark's line.
     slices = [part for part in summary.slices if part.samples < summary.samples]
-    shown = slices[:_SLICES_IN_BRIEF] if brief and len(slices) > _SLICES_IN_BRIEF + 1 else slices
+    shown = slices
+    if brief and len(slices) > _SLICES_IN_BRIEF:
+        # So many, so small, would say nothing at a glance.
+        shown = slices[:_SLICES_IN_BRIEF] if summary.samples >= _TELLING_SLICE * len(slices) else []
     for part in shown:
         name = part.name if set(columns) == {"category"} else f"{part.column}={part.name}"
-        yield [f"  {one_line(name, 40)}", "", *_figures(part, summary, asked=asked)]
+        yield [f"  {one_line(name, 60)}", "", *_figures(part, summary, asked=asked)]
     if len(shown) < len(slices):
-        yield [(f"  … {len(slices) - len(shown)} more", "dim")]
+        yield [(f"  {len(slices) - len(shown)} more in `show`", "dim")]
 
 
 def _remarks(summary: Summary) -> Iterator[Cell]:
@@ -115,7 +119,7 @@ def show_scores(page: Page, run: Run, *, brief: bool) -> None:
     asked = any(summary.latency for summary in run.benchmarks)
     header = ["benchmark", "metric", "score", "95% CI", "n"] + ["latency", "tokens in/out"] * asked
     rows = [row for summary in run.benchmarks for row in _rows(summary, asked=asked, brief=brief)]
-    page.table(header, rows, texts=2)
+    page.indented_table(header, rows, texts=2)
     for summary in run.benchmarks:
         if remarks := list(_remarks(summary)):
             joined = [cell for remark in remarks for cell in (", ", remark)][1:]
@@ -142,4 +146,4 @@ def show_side_by_side(page: Page, runs: Sequence[Run]) -> None:
             mark = ("yes", "green") if leads else ""
             rows.append([f"  {labels[run.id]}", *_figures(summary, summary, asked=True), mark])
     page.heading("Side by side")
-    page.table(["", "score", "95% CI", "n", "latency", "tokens in/out", "Pareto"], rows)
+    page.indented_table(["", "score", "95% CI", "n", "latency", "tokens in/out", "Pareto"], rows)

@@ -50,7 +50,10 @@ def _unsent_context(loaded: Loaded) -> str | None:
 def advise(loaded: Loaded, scoring: Scoring, observer: Observer, *, asks_model: bool) -> None:
     opened, settings = loaded.opened, loaded.opened.settings
     chosen = "".join(f"; {choice}" for choice in choices_made(loaded, scoring))
-    observer.note(f"{opened.name}: {len(loaded):,} sample{'s' * (len(loaded) != 1)}{chosen}.")
+    drawn = f"{settings.limit:,} of " if (settings.limit or len(loaded)) < len(loaded) else ""
+    observer.note(
+        f"{opened.name}: {drawn}{len(loaded):,} sample{'s' * (len(loaded) != 1)}{chosen}."
+    )
     mention_notes(opened, observer)
     if len(loaded) < FEW_SAMPLES and not opened.source.curated:
         observer.warn(f"{opened.name}: {small_size_warning(len(loaded))}")
