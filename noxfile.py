@@ -115,17 +115,19 @@ def docs(session):
 @nox.session
 def lint(session):
     """Ruff on all code, and the architecture's import rules."""
-    install_light(session, *PINNED, "--group", "lint")
+    session.install(*PINNED, "--group", "lint")
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
-    session.run("lint-imports")
+    session.run("python", "tests/architecture/lint_imports.py")
 
 
 @nox.session
 def types(session):
     """Strict mypy on the source."""
     install_heavy(session, "types")
-    session.run("mypy", *(str(member / "src") for member in MEMBERS))
+    examples = Path("docs/examples").glob("*/src")
+    sources = [*(member / "src" for member in MEMBERS), *examples, "scripts"]
+    session.run("mypy", *map(str, sources))
 
 
 @nox.session(python=False)

@@ -168,3 +168,9 @@ def test_squad_normalisation_follows_its_definition(pieces):
 def test_overlap_counts_a_token_only_as_often_as_both_have_it():
     assert token_overlap(["a", "a", "a", "b"], ["a", "c"]) == pytest.approx((1 / 4, 1 / 2, 1 / 3))
     assert token_overlap([], []) == (0, 0, 0)
+
+
+def test_a_space_before_a_degree_or_percent_sign_does_not_matter():
+    assert contains_words("It boils at 100 °C.", "100°C")
+    assert contains_words("About 15%.", "15 %")
+    assert not contains_words("It boils at 1100 °C.", "100°C")

@@ -213,3 +213,8 @@ def test_files_of_sql_are_claimed_and_files_of_prose_are_not():
 
     assert claim("select a\nfrom t") == claim("WITH x AS (SELECT 1) SELECT * FROM x") > 0.5
     assert claim("Select a file from the list") == claim(None) == 0
+
+
+def test_an_empty_list_of_references_is_refused():
+    with pytest.raises(BenchError, match="no answer in it"):
+        score("sql", Sample(input="Q", expected_output=[]), "SELECT 1")

@@ -10,6 +10,7 @@ from bench_plugin_text._folding import fold
 
 _GROUPED_NUMBER = r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)"
 _HYPHEN_IN_WORDS = r"-(?<=[^\W\d_]-)(?=[^\W\d_])"
+_SPACE_BEFORE_SIGN = r"(?<=\d) (?=°|%(?! ?\d))"
 _EMPHASIS = r"(?<![A-Za-z0-9*_`])(\*{1,3}|_{1,2}|`)([^*_`\n]+)\1(?![A-Za-z0-9])"
 _has_grouping = re.compile(r",\d{3}").search
 
@@ -40,6 +41,8 @@ def _comparable(text: str) -> str:
     text = fold(text)
     if "," in text and _has_grouping(text):
         text = re.sub(_GROUPED_NUMBER, lambda number: number[0].replace(",", ""), text)
+    if " °" in text or " %" in text:
+        text = re.sub(_SPACE_BEFORE_SIGN, "", text)
     return re.sub(_HYPHEN_IN_WORDS, " ", text) if "-" in text else text
 
 

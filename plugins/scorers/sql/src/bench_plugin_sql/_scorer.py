@@ -65,7 +65,9 @@ class Sql(Scorer):
 
     def check(self, sample: Sample) -> None:
         from bench_plugin_sql import _database, _text
+        from bench_plugin_text import require_text_references
 
+        require_text_references(sample)
         path = self._database(sample)
         for reference in map(_text.join_operators, sample.references):
             try:
