@@ -28,17 +28,17 @@ def _means(name, ours, theirs):
 def _compare(task, wanted):
     """Return the table's row, and the lesser of the shares of equal prompts and equal verdicts."""
     with empty_folder():
-        total, definitions = lay_out(task)
-        prompts = same_prompts(task, definitions)
+        every = lay_out(task)
+        prompts = same_prompts(every)
     with empty_folder():
-        count, definitions = lay_out(task, wanted)
-        ours = list(bench_verdicts(weigh_with_bench(task, count)))
-        theirs = list(lm_eval_verdicts(weigh_with_lm_eval(task, definitions)))
+        some = lay_out(task, wanted)
+        ours = list(bench_verdicts(weigh_with_bench(some)))
+        theirs = list(lm_eval_verdicts(weigh_with_lm_eval(some)))
     same, gap = agreement_of(ours, theirs)
-    counts = [f"{prompts:,} of {total:,}", f"{same:,} of {count:,}"]
+    counts = [f"{prompts:,} of {every.count:,}", f"{same:,} of {some.count:,}"]
     means = [_means(name, ours, theirs) for name in ("acc", "acc_norm")]
     row = [f"`{task.source}`", task.shots, *counts, *means, f"{gap:.5f}"]
-    return row, min(prompts / total, same / count)
+    return row, min(prompts / every.count, same / some.count)
 
 
 def agreement(quick):

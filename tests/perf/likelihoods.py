@@ -29,26 +29,27 @@ def lm_eval(**job):
     return measure(*script("lm-eval-hf", "lm_eval_local.py"), json.dumps(job), limit=3600)
 
 
-def weigh_with_bench(task, count):
-    arguments = ["run", task.source, "--method=loglikelihood", f"--model=hf:{BASE_MODEL}"]
+def weigh_with_bench(rows):
+    asking = ["--method=loglikelihood", f"--shots={rows.task.shots}", *rows.flags]
+    model = [f"--model=hf:{BASE_MODEL}", *FLOAT32_ON_CPU]
     with _own_rows():
-        return bench(
-            *arguments, f"--shots={task.shots}", *FLOAT32_ON_CPU, samples=count, limit=3600
-        )
+        return bench("run", rows.task.source, *asking, *model, samples=rows.count, limit=3600)
 
 
-def weigh_with_lm_eval(task, definitions, model=BASE_MODEL):
+def weigh_with_lm_eval(rows, model=BASE_MODEL):
     # It takes logits at every position of a padded batch, so long prompts go fastest one by one.
-    batch_size = 1 if task.shots else 8
-    return lm_eval(model=model, tasks=definitions, shots=task.shots, batch_size=batch_size)
+    batch_size = 1 if rows.task.shots else 8
+    return lm_eval(
+        model=model, tasks=rows.definitions, shots=rows.task.shots, batch_size=batch_size
+    )
 
 
-def same_prompts(task, definitions):
+def same_prompts(rows):
     """Count the samples whose contexts and continuations are exactly lm-eval's. No model runs."""
-    theirs = weigh_with_lm_eval(task, definitions, model=None).json["samples"]
+    theirs = weigh_with_lm_eval(rows, model=None).json["samples"]
     known = {_unordered(sample["arguments"]) for sample in theirs}
     with _own_rows():
-        ours = load_samples(task.source, method="loglikelihood", shots=task.shots)
+        ours = load_samples(rows.task.source, method="loglikelihood", shots=rows.task.shots)
         return sum(_unordered(sample.continuations) in known for sample in ours)
 
 

@@ -54,8 +54,8 @@ def _report(ours, theirs, goal, times):
 
 
 def likelihood(quick):
-    count, definitions = lay_out(MMLU, 5 if quick else 50)
-    ours, theirs = weigh_with_bench(MMLU, count), weigh_with_lm_eval(MMLU, definitions)
+    rows = lay_out(MMLU, 5 if quick else 50)
+    count, ours, theirs = rows.count, weigh_with_bench(rows), weigh_with_lm_eval(rows)
     same, _ = agreement_of(bench_verdicts(ours), lm_eval_verdicts(theirs))
     if same < 0.95 * count:
         raise Invalid(f"bench and lm-eval agree on only {same} of {count} samples.")

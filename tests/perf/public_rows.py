@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow.compute
 import pyarrow.parquet
 from measuring import Invalid
+from pyarrow.compute import field
 
 
 class Task(NamedTuple):
@@ -19,6 +19,15 @@ class Task(NamedTuple):
     definition: str
     """lm-eval's own task file, in which `{subject}` is MMLU's."""
     shots: int = 0
+
+
+class Selection(NamedTuple):
+    task: Task
+    count: int
+    definitions: dict[str, dict[str, str]]
+    """For lm-eval: each task file, with the file of each split."""
+    flags: list[str]
+    """For bench."""
 
 
 MMLU = Task("mmlu", "cais/mmlu/all", "test", "mmlu/default/mmlu_{subject}.yaml", shots=5)
@@ -57,37 +66,36 @@ def _write(rows, folder, split):
     return str(path)
 
 
-def _drawn(task, rows, count):
-    draw = random.Random(0)
-    if task is not MMLU:
-        return sorted(draw.sample(range(len(rows)), min(count, len(rows))))
-    # Several questions of a subject, because they share their examples as a real run's do.
-    subjects = {}
-    for position, subject in enumerate(rows["subject"].to_pylist()):
-        subjects.setdefault(subject, []).append(position)
-    chosen = draw.sample(sorted(subjects), min(count // QUESTIONS_A_SUBJECT, len(subjects)))
-    return sorted(at for subject in chosen for at in subjects[subject][:QUESTIONS_A_SUBJECT])
-
-
 def lay_out(task, count=None):
-    """Write `count` seeded rows, or all, under ./hub. Return their number and lm-eval's tasks."""
-    rows = _read(task, task.split)
-    splits = {task.split: rows if count is None else rows.take(_drawn(task, rows, count))}
-    if task.shots:
-        splits["dev"] = _read(task, "dev")
-    files = {split: _write(part, f"hub/{task.folder}", split) for split, part in splits.items()}
+    """Write the task's rows under ./hub, and select `count` of them by seed, or all."""
+    rows, draw = _read(task, task.split), random.Random(0)
     # A repository's card says which files make each split.
     card = Path(task.folder).parent / "README.md"
+    ("hub" / card).parent.mkdir(parents=True)
     shutil.copyfile(os.environ["BENCH_HUB_MIRROR"] / card, "hub" / card)
-    tasks = {task.definition: files}
     if task is MMLU:
-        tasks = {
-            task.definition.format(subject=subject): {
-                split: _write(
-                    part.filter(pyarrow.compute.field("subject") == subject), subject, split
-                )
-                for split, part in splits.items()
-            }
-            for subject in sorted(set(splits[task.split]["subject"].to_pylist()))
+        return _lay_out_subjects(rows, count, draw)
+    if count is not None and count < len(rows):
+        rows = rows.take(sorted(draw.sample(range(len(rows)), count)))
+    files = {task.split: _write(rows, f"hub/{task.folder}", task.split)}
+    return Selection(task, len(rows), {task.definition: files}, [])
+
+
+def _lay_out_subjects(rows, count, draw):
+    """Draw subjects, not rows, so that questions share their examples as a whole run's do."""
+    subjects = sorted(set(rows["subject"].to_pylist()))
+    examples, kept = _read(MMLU, "dev"), None if count is None else QUESTIONS_A_SUBJECT
+    questions = {name: rows.filter(field("subject") == name)[:kept] for name in subjects}
+    _write(pyarrow.concat_tables(questions.values()), f"hub/{MMLU.folder}", "test")
+    _write(examples, f"hub/{MMLU.folder}", "dev")
+    if count is not None:
+        subjects = draw.sample(subjects, min(count // QUESTIONS_A_SUBJECT, len(subjects)))
+    definitions = {
+        MMLU.definition.format(subject=name): {
+            "test": _write(questions[name], name, "test"),
+            "dev": _write(examples.filter(field("subject") == name), name, "dev"),
         }
-    return len(splits[task.split]), tasks
+        for name in subjects
+    }
+    flags = [f"--where=category={name}" for name in subjects]
+    return Selection(MMLU, sum(len(questions[name]) for name in subjects), definitions, flags)
