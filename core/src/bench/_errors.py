@@ -50,14 +50,15 @@ class TransientError(SampleError):
 
     `rate_limit` also lowers the concurrency. `unreachable` (no connection could be made) and
     `starting` (the model is loading) concern the whole server: the runner waits for it, and stops
-    the run with `remedy` if it stays away.
+    the run with `remedy` if it stays away. `unavailable` (a gateway's 502 or 503) is taken as
+    `unreachable` when all requests meet it, and else as a `fault`.
     """
 
     def __init__(
         self,
         message: str,
         *,
-        kind: Literal["fault", "rate_limit", "unreachable", "starting"] = "fault",
+        kind: Literal["fault", "rate_limit", "unavailable", "unreachable", "starting"] = "fault",
         retry_after: float | None = None,
         remedy: str = "",
     ) -> None:

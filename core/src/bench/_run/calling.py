@@ -44,7 +44,7 @@ class Caller:
             self.width *= traits.batch_size * BATCHES_SORTED_TOGETHER
         self._timeout = settings.timeout or traits.timeout
         self._admission = Admission(self.width)
-        self._policy = RetryPolicy(model.record["label"], settings.wait)
+        self._policy = RetryPolicy(model.record["label"], settings.wait, self.width)
         self._requests = Pace(settings.rpm) if settings.rpm else None
         self._tokens = Pace(settings.tpm) if settings.tpm else None
         self._pacing = asyncio.Lock()
@@ -103,7 +103,7 @@ class Caller:
                 self._mention_waiting(error)
             else:
                 self._admission.succeeded()
-                self._policy.succeeded()
+                self._policy.succeeded(sent_at)
                 return self._reply(request, response, latency, reserved)
             finally:
                 self._admission.leave()
@@ -165,6 +165,6 @@ class Caller:
                 await self._halting.wait()
 
     def _mention_waiting(self, error: TransientError) -> None:
-        if error.kind in ("unreachable", "starting") and not self._said_waiting:
+        if self._policy.is_away(error) and not self._said_waiting:
             self._said_waiting = True
             self._observer.note(f"Waiting for {self.model.record['label']}: {error}")

@@ -32,16 +32,23 @@ class Tries:
     faults: int = 0
     timeouts: int = 0
     rate_limits: int = 0
+    found_unavailable: bool = False
 
 
 class RetryPolicy:
-    def __init__(self, label: str, wait: float) -> None:
+    def __init__(self, label: str, wait: float, width: int) -> None:
         self._label, self._wait = label, wait
+        self._outage_from = min(width, _SEEMS_BROKEN)
+        self._turned_away_at: list[float] = []
+        """When requests first found the server unavailable, if none sent since has got through."""
         self.successes = 0
         self._trouble_since: float | None = None
         self._given_up_in_a_row = 0
 
-    def succeeded(self) -> None:
+    def succeeded(self, sent_at: float) -> None:
+        if self._turned_away_at:
+            # A server that is going down may still finish the requests that it had taken.
+            self._turned_away_at = [at for at in self._turned_away_at if at > sent_at]
         self.successes += 1
         self._trouble_since, self._given_up_in_a_row = None, 0
 
@@ -52,13 +59,23 @@ class RetryPolicy:
                 f"{self._label} asks for a wait of {error.retry_after:,.0f} s: {error}",
                 remedy="Go on later, or allow the wait with --wait SECONDS.",
             )
-        if error.kind == "fault":
-            backoff = self._after_fault(error, tries)
+        if error.kind == "unavailable" and not tries.found_unavailable:
+            tries.found_unavailable = True
+            self._turned_away_at.append(time.monotonic())
+        if self.is_away(error):
+            backoff = self._while_away(error)
         elif error.kind == "rate_limit":
             backoff = self._after_rate_limit(error, tries)
         else:
-            backoff = self._while_away(error)
+            backoff = self._after_fault(error, tries)
         return max(error.retry_after or 0.0, backoff * random.uniform(0.75, 1))
+
+    def is_away(self, error: TransientError) -> bool:
+        """Whether the error concerns the whole server, and so costs the request no try."""
+        if error.kind == "unavailable":
+            expected_back = bool(self.successes or self._wait)
+            return expected_back and len(self._turned_away_at) >= self._outage_from
+        return error.kind in ("unreachable", "starting")
 
     def _trouble_for(self) -> float:
         if self._trouble_since is None:

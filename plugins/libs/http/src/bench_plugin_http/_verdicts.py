@@ -98,4 +98,6 @@ def about_the_moment(failure: Failure, endpoint: Endpoint) -> TransientError | N
             remedy="Give it longer with --wait SECONDS.",
         )
     crowded = status in (429, 529) or (status == 503 and failure.says("busy|overloaded|queue"))
+    if not crowded and status in (502, 503):
+        return TransientError(str(failure), kind="unavailable", retry_after=wait)
     return TransientError(str(failure), kind="rate_limit" if crowded else "fault", retry_after=wait)
