@@ -8,6 +8,9 @@ from pathlib import Path
 
 from bench._results.store import Store
 
+# With no time to try again, two processes that ask at the same moment may both be refused.
+_TIE_SECONDS = 0.2
+
 
 class RunLock:
     """An exclusive lock on an empty SQLite file: portable, and freed when its process dies."""
@@ -24,7 +27,10 @@ class RunLock:
             if path:
                 path.parent.mkdir(exist_ok=True)
             db = sqlite3.connect(
-                path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False
+                path or ":memory:",
+                timeout=_TIE_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
             )
             try:
                 db.execute("PRAGMA journal_mode = OFF")

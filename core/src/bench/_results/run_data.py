@@ -72,7 +72,7 @@ class RunData:
 
     def copy_replies(self, source: RunData) -> None:
         """Take over the model's replies to this run's samples, which keep their positions."""
-        rows = source.store.db.execute(
+        query = (
             f"SELECT position, repeat, turn, body FROM replies WHERE run = {source.key} "
             f"AND turn NOT LIKE '{JUDGE_TURN}%' ORDER BY position"
         )
@@ -81,9 +81,11 @@ class RunData:
             f"INSERT INTO replies SELECT {self.key}, ?1, ?2, ?3, NULL, ?4 FROM samples "
             f"WHERE run = {self.key} AND position = ?1"
         )
-        while page := rows.fetchmany(_PAGE_ROWS):
-            with self.store.transaction() as db:
-                db.executemany(insert, page)
+        with source.store.explained():
+            rows = source.store.db.execute(query)
+            while page := rows.fetchmany(_PAGE_ROWS):
+                with self.store.transaction() as db:
+                    db.executemany(insert, page)
 
     def forget_errors(self) -> None:
         """Make failed attempts pending again. Their judge's replies go too, being of no use."""
@@ -113,24 +115,25 @@ class RunData:
             """SELECT DISTINCT iif(s.body LIKE '{"task_type":%', s.scorer, NULL) FROM samples s """
             f"WHERE s.run = {self.key} AND {condition}"
         )
-        return [name for (name,) in self.store.db.execute(query)]
+        return [name for (name,) in self.store.query(query)]
 
     def has_replies(self) -> bool:
-        query = f"SELECT 1 FROM replies WHERE run = {self.key} LIMIT 1"
-        return self.store.db.execute(query).fetchone() is not None
+        """Whether a model or judge has answered. Recorded and copied replies have no request."""
+        query = f"SELECT 1 FROM replies WHERE run = {self.key} AND request_key IS NOT NULL LIMIT 1"
+        return bool(self.store.query(query))
 
     def so_far(self) -> tuple[int, int, float]:
         """Return how many attempts are done, how many of them were scored, and their sum."""
         query = f"SELECT count(*), count(value), total(value) FROM results WHERE run = {self.key}"
-        done, scored, total = self.store.db.execute(query).fetchone()
+        done, scored, total = self.store.query(query)[0]
         return done, scored, total
 
     def tokens_spent(self, *, unless_flag: int) -> tuple[float, float]:
-        used: tuple[float, float] = self.store.db.execute(
+        used: tuple[float, float] = self.store.query(
             f"SELECT total(input_tokens), total(output_tokens) FROM results "
             f"WHERE run = {self.key} AND NOT flags & ?",
             (unless_flag,),
-        ).fetchone()
+        )[0]
         return used
 
     def sample_pages(self, condition: str = "1", *values: str) -> Iterator[list[SampleRow]]:
@@ -177,7 +180,7 @@ class RunData:
         if last - first >= 2 * len(page):
             among = f"IN ({','.join(str(row.position) for row in page)})"
         query = f"SELECT {columns} FROM {table} WHERE run = {self.key} AND position {among}"
-        return self.store.db.execute(query).fetchall()
+        return self.store.query(query)
 
     def pending(self, repeats: int) -> Iterator[Work]:
         """Yield the attempts that have no result yet."""

@@ -6,7 +6,7 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,7 +42,13 @@ CREATE TABLE results (
 ) WITHOUT ROWID
 """
 
+_DAMAGED = (
+    "The file is damaged. Restore it from a copy, salvage it with sqlite3's .recover, or use "
+    "another folder with --store."
+)
 _REMEDIES = {
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_NOTADB": _DAMAGED,
     "SQLITE_FULL": "Free some disk space and repeat the command: what was stored is intact.",
     "SQLITE_IOERR": "Check the disk and its free space, then repeat the command.",
     "SQLITE_BUSY": "Another program holds the store. Close it and repeat the command.",
@@ -78,6 +84,7 @@ class Store:
                 folder.mkdir(parents=True, exist_ok=True)
                 if not any(folder.iterdir()):
                     (folder / ".gitignore").write_text("*\n")
+                self._check_left_open(folder / FILE_NAME)
             self.db = sqlite3.connect(
                 self._where, timeout=120, isolation_level=None, check_same_thread=False
             )
@@ -95,14 +102,27 @@ class Store:
     def _version(self) -> int:
         return int(self.db.execute("PRAGMA user_version").fetchone()[0])
 
-    def _set_up(self) -> None:
-        if (version := self._version()) > SCHEMA_VERSION:
+    def _check_left_open(self, file: Path) -> None:
+        """Look without the right to write, as closing a store moves its log into its file."""
+        if file.exists() and Path(f"{file}-wal").exists():
+            uri = f"{file.resolve().as_uri()}?mode=ro"
+            with (
+                contextlib.suppress(sqlite3.OperationalError),
+                contextlib.closing(sqlite3.connect(uri, uri=True)) as db,
+            ):
+                self._refuse_if_newer(db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _refuse_if_newer(self, version: int) -> None:
+        if version > SCHEMA_VERSION:
             raise BenchError(
                 f"this store has format {version}, from a newer bench; this one reads up to "
                 f"{SCHEMA_VERSION}. It was left untouched.",
                 where=self._where,
                 remedy="Upgrade bench, or use another folder with --store.",
             )
+
+    def _set_up(self) -> None:
+        self._refuse_if_newer(version := self._version())
         self.db.execute("PRAGMA synchronous = NORMAL")
         if version == SCHEMA_VERSION:
             return
@@ -112,7 +132,7 @@ class Store:
                 self.db.execute("PRAGMA journal_mode = WAL")
                 break
             except sqlite3.OperationalError as error:
-                if not attempts_left or error.sqlite_errorname != "SQLITE_BUSY":
+                if not attempts_left or not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                     raise
                 time.sleep(0.05)
         with self.transaction():
@@ -148,18 +168,25 @@ class Store:
                 if self.db.in_transaction:
                     self.db.execute("ROLLBACK")
 
+    def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        with self.explained():
+            return self.db.execute(sql, values).fetchall()
+
     def rows(self, condition: str = "1", *values: object) -> Iterator[RunRow]:
         """Yield the runs that meet an SQL condition, the newest first."""
         query = f"SELECT key FROM runs WHERE {condition} ORDER BY key DESC"  # noqa: S608
-        with self.explained():
-            keys = self.db.execute(query, values).fetchall()
-        return (self.row(key) for (key,) in keys)
+        # Another process may delete a run between the two queries.
+        return filter(None, (self._row(key) for (key,) in self.query(query, values)))
 
     def row(self, key: int) -> RunRow:
-        with self.explained():
-            found = self.db.execute("SELECT * FROM runs WHERE key = ?", (key,)).fetchone()
-        *head, manifest, summary = found
-        return RunRow._make([*head, loads(manifest), summary and loads(summary)])
+        if (found := self._row(key)) is None:
+            raise BenchError("the run is no longer in the store.", where=self._where)
+        return found
+
+    def _row(self, key: int) -> RunRow | None:
+        for *head, manifest, summary in self.query("SELECT * FROM runs WHERE key = ?", (key,)):
+            return RunRow._make([*head, loads(manifest), summary and loads(summary)])
+        return None
 
     def add_run(self, row: RunRow) -> RunRow:
         values = (*row[1:-2], dumps(row.manifest), row.summary and dumps(row.summary))
@@ -190,11 +217,11 @@ class Store:
             )
 
     def cached_reply(self, request_key: str, *, except_run: int) -> str | None:
-        found = self.db.execute(
+        found = self.query(
             "SELECT body FROM replies WHERE request_key = ? AND run != ? ORDER BY run DESC LIMIT 1",
             (request_key, except_run),
-        ).fetchone()
-        return found[0] if found else None
+        )
+        return found[0][0] if found else None
 
 
 def new_run_id() -> str:

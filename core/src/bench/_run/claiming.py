@@ -88,25 +88,37 @@ def _command(intents: Sequence[Intent]) -> str:
 
 def take_up_interrupted(store: Store, intents: Sequence[Intent]) -> list[Claimed]:
     """Claim the runs that the same command last made, if it stopped short within the last day."""
-    latest = next(store.rows("command = ?", _command(intents)), None)
-    if latest is None:
+    for first in store.rows("command = ? AND id = batch", _command(intents)):
+        # Those that a living process holds are passed over: the command is running twice.
+        if (held := _lock_batch(store, first.batch)) is not None:
+            break
+    else:
         return []
-    locks = [RunLock.take(store, row.id) for row in store.rows("batch = ?", latest.batch)][::-1]
     # Read again under the locks, as another process may just have finished them.
-    rows = list(store.rows("batch = ?", latest.batch))[::-1]
-    held = [lock for lock in locks if lock]
+    rows = list(store.rows("batch = ?", first.batch))[::-1]
     whole = len(held) == len(rows) == len(intents) and all(r.status != "preparing" for r in rows)
     recent = any(time.time() - row.updated < _RESUME_WITHIN_SECONDS for row in rows)
     if whole and recent and any(row.status != "finished" for row in rows):
         return [
             _claimed(store, *each, resumed=True) for each in zip(rows, intents, held, strict=True)
         ]
-    for row, lock in zip(rows, locks, strict=False):
-        if lock:
-            if row.status == "preparing":
-                store.delete_run(row.key)
-            lock.release(for_good=row.status in ("preparing", "finished"))
+    for row, lock in zip(rows, held, strict=False):
+        if row.status == "preparing":
+            store.delete_run(row.key)
+        lock.release(for_good=row.status in ("preparing", "finished"))
     return []
+
+
+def _lock_batch(store: Store, batch: str) -> list[RunLock] | None:
+    """Lock all of a command's runs or none, in order, so that two processes never split them."""
+    held: list[RunLock] = []
+    for row in list(store.rows("batch = ?", batch))[::-1]:
+        if (lock := RunLock.take(store, row.id)) is None:
+            for taken in held:
+                taken.release()
+            return None
+        held.append(lock)
+    return held
 
 
 def lock_for(store: Store, row: RunRow) -> RunLock:

@@ -195,7 +195,7 @@ class Job:
 
     def discard_if_empty(self) -> bool:
         """Remove the runs if no model has answered, so that a bad set-up leaves nothing."""
-        if any(each.resumed or (each.model and each.data.has_replies()) for each in self._claimed):
+        if any(each.resumed or each.data.has_replies() for each in self._claimed):
             return False
         for each in self._claimed:
             with contextlib.suppress(BenchError):
