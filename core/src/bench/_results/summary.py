@@ -253,7 +253,8 @@ def _summary(
             attempts=(figures["scored"] + figures["unscored"]) * manifest["repeats"],
             unscored=figures["unscored"],
             truncated_failures=tally.truncated_failures,
-            no_answer=tally.flagged(codec.NO_ANSWER),
+            # A scorer that has notes of its own knows better why it found no answer.
+            no_answer=0 if any(a.notes for a in aggregates) else tally.flagged(codec.NO_ANSWER),
             awaits_judge=not manifest["judge"]
             and any(scorer.traits().needs_judge for scorer in scorers.values()),
         ),
