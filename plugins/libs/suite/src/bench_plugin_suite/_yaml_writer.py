@@ -28,7 +28,7 @@ def can_be_plain(text: str) -> bool:
 def _style(text: str) -> str | None:
     if can_be_plain(text):
         return None
-    is_block = "\n" in text.rstrip() and not text[0].isspace() and not text.endswith("\n\n")
+    is_block = "\n" in text and not text[0].isspace() and not text.endswith("\n\n")
     return "|" if is_block and re.sub("[\n\t]", "", text).isprintable() else '"'
 
 
