@@ -136,6 +136,13 @@ def configure(component: type[T] | T, options: Mapping[str, Any], *, what: str) 
             values[name] = convert_field(cls, name, value)
         except ValueError as error:
             problems.append(Problem(f"{what}, option {key!r}: {error}."))
+    if isinstance(component, type):
+        given = {key.replace("-", "_") for key in options}
+        problems += [
+            Problem(f"{what} needs the option {name!r}.")
+            for name, field in fields.items()
+            if field.default is attrs.NOTHING and name not in given
+        ]
     if problems:
         raise BenchError.of(problems)
     try:

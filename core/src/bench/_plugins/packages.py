@@ -6,7 +6,13 @@ _FORMATS = {name: name for name in ("jsonl", "json", "yaml", "csv", "excel", "pa
 
 _NAMES_BY_PACKAGE = {
     "loader": _FORMATS,
-    "serializer": {**_FORMATS, "markdown": "markdown", "junit": "junit", "html": "html"},
+    "serializer": {
+        **_FORMATS,
+        "markdown": "markdown",
+        "junit": "junit",
+        "html": "html",
+        "agents": "swebench",
+    },
     "backend": {"openai": "openai ollama", "anthropic": "anthropic", "transformers": "hf"},
     "executor": {"ray": "ray"},
     "config_reader": {"model-folders": "yaml"},
@@ -27,6 +33,10 @@ _NAMES_BY_PACKAGE = {
         "judge": "judge",
         "suite": "contains",
         "reasoning": "drop bbh",
+        "reading": "hotpotqa triviaqa",
+        "knowledge": "truthfulqa truthfulqa_mc2",
+        "long-context": "longbench longbench_v2 infinitebench nolima",
+        "agents": "bfcl_leaderboard swebench",
     },
     "dataset": {
         "hub": "hub",
@@ -45,19 +55,18 @@ _NAMES_BY_PACKAGE = {
     },
 }
 
-FORMAT_BY_SUFFIX = {
-    ".jsonl": "jsonl",
-    ".json": "json",
-    ".yaml": "yaml",
-    ".yml": "yaml",
-    ".csv": "csv",
-    ".tsv": "csv",
-    ".xlsx": "excel",
-    ".parquet": "parquet",
-    ".md": "markdown",
-    ".xml": "junit",
-    ".html": "html",
+_SUFFIXES = {
+    "jsonl": ".jsonl .ndjson .jsonlines",
+    "json": ".json",
+    "yaml": ".yaml .yml",
+    "csv": ".csv .tsv .tab",
+    "excel": ".xlsx .xlsm .xlsb .xls .ods",
+    "parquet": ".parquet .pq",
+    "markdown": ".md",
+    "junit": ".xml",
+    "html": ".html .htm",
 }
+FORMAT_BY_SUFFIX = {suffix: name for name, text in _SUFFIXES.items() for suffix in text.split()}
 
 _EXTRAS = {"transformers": "local", "ray": "ray"}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import importlib_metadata
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from bench._contract.sources import Dataset, InputSerializer, Loader
 
 T = TypeVar("T")
+
+_CONFLICT_REMEDY = "Uninstall one of them, or rename one."
 
 
 class Origin(NamedTuple):
@@ -82,29 +84,41 @@ class Components(Generic[T]):
         if not owners:
             raise BenchError(f"no {self._label} named {name!r}.", remedy=self.remedy_for(name))
         if len(owners) > 1:
-            both = " and ".join(origin.name for origin, _ in owners)
-            raise BenchError(
-                f"the {self._label} {name!r} is defined by both {both}.",
-                remedy="Uninstall one of them, or rename one.",
-            )
+            raise BenchError(self._conflict(name), remedy=_CONFLICT_REMEDY)
         return owners[0][1]
+
+    def _conflict(self, name: str) -> str:
+        both = " and ".join(origin.name for origin in self.origins(name))
+        return f"the {self._label} {name!r} is defined by both {both}."
 
     def build(self, name: str, options: Mapping[str, Any] | None = None) -> T:
         from bench._plugins.options import configure
 
         return configure(self.get(name), options or {}, what=f"{self._label} {name!r}")
 
-    def defaults(self) -> dict[str, T]:
-        """Build each component that needs no options, as candidates for inference."""
-        built = {}
+    def candidates(self) -> Iterator[tuple[str, T]]:
+        """Build each component that needs no options, for inference.
+
+        A name comes once for each owner, so that a conflict is met when the winner is built, and
+        does not hand the choice to a runner-up.
+        """
+        from bench._plugins.options import configure
+
         for name in self.names():
-            try:
-                built[name] = self.build(name)
-            except BenchError:
-                continue
-        return built
+            for _, component in self._owners[name]:
+                try:
+                    built = configure(component, {}, what=name)
+                except Exception:  # noqa: S112 - it says why if it is asked for by name
+                    continue
+                yield name, built
+
+    def defaults(self) -> dict[str, T]:
+        """Return the candidates whose names have one owner."""
+        return {name: each for name, each in self.candidates() if len(self._owners[name]) == 1}
 
     def remedy_for(self, name: str) -> str:
+        if len(self.origins(name)) > 1:
+            return f"It cannot be used: {self._conflict(name)} {_CONFLICT_REMEDY}"
         names = self.names()
         listing = f"Installed: {', '.join(names)}." if names else "None is installed."
         if len(names) > 30:
@@ -159,11 +173,26 @@ class Registry:
             return
         try:
             self._manager.register(plugin, name=origin.label)
-            self._manager.check_pending()
+            self._check_hooks(plugin)
         except pluggy.PluginValidationError:
             self._manager.unregister(name=origin.label)
             raise
         self.origins[origin.label] = origin
+
+    def _check_hooks(self, plugin: object) -> None:
+        """Refuse the hooks that pluggy would never call, or never give their arguments."""
+        for hook in self._manager.get_hookcallers(plugin) or ():
+            own = [each for each in hook.get_hookimpls() if each.plugin is plugin]
+            # An optional hook is for a later version of bench.
+            if not (hook.has_spec() or all(each.optionalhook for each in own)):
+                known = [name for name in vars(hookspecs) if name.startswith(f"{PROJECT}_")]
+                fault = f"there is no hook {hook.name!r}. {did_you_mean(hook.name, known)}"
+                raise pluggy.PluginValidationError(plugin, fault.strip())
+            for each in own:
+                code = getattr(each.function, "__code__", None)
+                if code and code.co_kwonlyargcount:
+                    fault = f"{hook.name} has keyword-only parameters, which are never passed."
+                    raise pluggy.PluginValidationError(plugin, fault)
 
     def announcements(self, hook: str, asked: set[str]) -> list[tuple[Origin, Mapping[str, Any]]]:
         """Call a hook on the plugins not yet asked, one by one, so that none stops another."""
@@ -174,8 +203,8 @@ class Registry:
             asked.add(implementation.plugin_name)
             origin = self.origins[implementation.plugin_name]
             try:
-                found.append((origin, dict(implementation.function())))
-            except Exception as error:
+                found.append((origin, _by_name(implementation.function())))
+            except (Exception, SystemExit) as error:
                 self.failures[origin] = f"{hook}: {type(error).__name__}: {error}"
         return found
 
@@ -188,6 +217,12 @@ class Registry:
             )
             for each in getattr(self._manager.hook, hook).get_hookimpls()
         }
+
+
+def _by_name(announced: object) -> Mapping[str, Any]:
+    if not (isinstance(announced, Mapping) and all(isinstance(name, str) for name in announced)):
+        raise TypeError(f"it must return {{name: component}}, not {announced!r:.80}")
+    return announced
 
 
 @functools.cache

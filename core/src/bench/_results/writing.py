@@ -33,7 +33,7 @@ def serializer_for(path: str | os.PathLike[str], *, has_report: bool = True) -> 
             return serializer
     known = sorted(suffix for each in serializers.values() for suffix in each.suffixes)
     remedy = f"End its name in one of {', '.join(known)}."
-    if suffix in FORMAT_BY_SUFFIX:
+    if suffix in FORMAT_BY_SUFFIX and FORMAT_BY_SUFFIX[suffix] not in serializers:
         remedy = plugins().serializers.remedy_for(FORMAT_BY_SUFFIX[suffix])
     raise BenchError("no installed format writes such a file.", where=name, remedy=remedy)
 

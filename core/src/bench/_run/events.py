@@ -45,7 +45,7 @@ class Events:
         for origin, listener in list(self._listeners[hook].items()):
             try:
                 listener(**arguments)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 del self._listeners[hook][origin]
                 self._observer.warn(
                     f"{origin.name} failed in {hook}, and is told no more: {error!r}"

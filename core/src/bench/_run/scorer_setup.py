@@ -93,10 +93,10 @@ def set_up_scoring(
 
 
 def _infer(material: Material, *, has_judge: bool) -> str | None:
-    claims = {}
-    for name, scorer in plugins().scorers.defaults().items():
+    claims: dict[str, float] = {}
+    for name, scorer in plugins().scorers.candidates():
         try:
-            claims[name] = scorer.claim(material.untyped_examples)
+            claims[name] = max(claims.get(name, 0), scorer.claim(material.untyped_examples))
         except Exception:  # noqa: S112 - a scorer that is not asked for must not stop the run
             continue
     best = max(claims, key=claims.__getitem__, default=None)

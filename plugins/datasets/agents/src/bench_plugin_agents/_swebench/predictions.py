@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from typing import ClassVar
 
 from attrs import frozen
 
@@ -12,6 +13,8 @@ from bench.plugin import BenchError, Export, Serializer
 
 @frozen
 class Predictions(Serializer):
+    needs_report: ClassVar[bool] = True
+
     def write(self, export: Export) -> None:
         origins: set[tuple[str, str]] = set()
         predictions: dict[str, dict[str, str]] = {}
