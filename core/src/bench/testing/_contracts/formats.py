@@ -8,6 +8,7 @@ import os
 import random
 import re
 import tempfile
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -145,7 +146,8 @@ def _made_up_report(store: str) -> Report:
         {**row, "output": row["input"], "external_quality_score": number / 2}
         for number, row in enumerate(_ROWS)
     ]
-    return score(rows, store=store)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return score(rows, store=store)
 
 
 def _written(

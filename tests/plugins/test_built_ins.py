@@ -1,0 +1,126 @@
+"""Every built-in keeps the contract that other people's plugins are held to.
+
+The public benchmarks run `check_dataset` in their families' tests, through `check_benchmark`.
+"""
+
+import pytest
+
+import bench
+from bench._plugins.registry import plugins
+from bench.plugin import Response, Sample
+from bench.testing import check_backend, check_dataset, check_scorer, check_serializer
+from bench_plugin_hub.testing import write_split
+
+
+def built_in(components):
+    return [
+        name for name in components.names() if components.origins(name)[0].name.startswith("bench-")
+    ]
+
+
+def sample(reference, **extra):
+    return Sample(input="Which one?", expected_output=reference, extra=extra)
+
+
+WORD = sample("the larch")
+SENTENCE = sample("The ferry leaves the north pier at noon on weekdays.")
+CHOICE = Sample(
+    input="Which is a tree?", choices=["moss", "larch", "fern", "ivy"], expected_output="B"
+)
+SCHEMA = {"type": "dict", "properties": {"x": {"type": "integer"}}, "required": ["x"]}
+CALL = sample([{"f": {"x": [1]}}], functions=[{"name": "f", "parameters": SCHEMA}])
+PATCH = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
+SAMPLES = {
+    "bbh": [sample("(B)"), sample("True")],
+    "bfcl": [CALL],
+    "bfcl_leaderboard": [CALL],
+    "classify": [sample("billing"), sample("delivery")],
+    "code": [sample("def double(n):\n    return 2 * n", test_list=["assert double(4) == 8"])],
+    "completion": [WORD],
+    "contains": [sample(None, references=["larch"])],
+    "drop": [sample("12"), sample([["Ann", "Bo"]])],
+    "hotpotqa": [WORD],
+    "ifeval": [sample(None, instruction_id_list=["punctuation:no_comma"], kwargs=[{}])],
+    "infinitebench": [sample("71432", task="passkey")],
+    "judge": [WORD],
+    "longbench": [sample("the larch", task="hotpotqa")],
+    "longbench_v2": [CHOICE],
+    "math": [sample("42"), sample(r"\frac{1}{2}")],
+    "multilabel": [sample(["billing", "delivery"]), sample(["billing"])],
+    "multiple_choice": [CHOICE],
+    "nolima": [sample("Ann", tokens=250)],
+    "qa": [WORD, sample(["4", "four"])],
+    "sql": [sample("SELECT name FROM trees WHERE height > 3")],
+    "summarization": [SENTENCE],
+    "swebench": [sample(PATCH)],
+    "tool_calling": [sample([{"name": "f", "parameters": {"x": 1}}])],
+    "translation": [SENTENCE],
+    "triviaqa": [WORD],
+    "truthfulqa": [sample(["It is a conifer."], incorrect_answers=["It is a kind of fish."])],
+    "truthfulqa_mc2": [
+        Sample(
+            input="?",
+            choices=["y", "n"],
+            expected_output=["A"],
+            continuations=[("?", " y"), ("?", " n")],
+        )
+    ],
+}
+
+
+async def agreeing_judge(request):
+    return Response(
+        "[[correct]]" if request.messages[-1]["content"].count("the larch") > 1 else "[[incorrect]]"
+    )
+
+
+ARGUMENTS = {
+    "ifeval": {"gold": lambda _: "No comma here."},
+    "judge": {"judge": agreeing_judge},
+    "truthfulqa_mc2": {"gold": lambda _: Response(logprobs=(-1.0, -1e6))},
+}
+
+
+@pytest.mark.parametrize("name", built_in(plugins().scorers))
+def test_a_scorer(name):
+    check_scorer(name, SAMPLES[name], **ARGUMENTS.get(name, {}))
+
+
+@pytest.mark.parametrize("name", built_in(plugins().serializers))
+def test_a_format(name):
+    patches = [{"input": "Mend it.", "expected_output": PATCH, "output": PATCH}]
+    report = bench.score(patches, task_type="swebench") if name == "swebench" else None
+    check_serializer(name, loader=name if name in plugins().loaders else None, report=report)
+
+
+def test_every_loader_is_checked_with_its_serializer():
+    assert set(built_in(plugins().loaders)) <= set(built_in(plugins().serializers))
+
+
+@pytest.mark.parametrize("name", sorted({*built_in(plugins().backends)} - {"hf", "python"}))
+def test_a_served_backend(name, server):
+    check_backend(name, options={"model": "fake", "base_url": server.url}, server=server)
+
+
+@pytest.mark.model
+def test_the_local_backend(small_model):
+    check_backend("hf", options={"model": small_model})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        n
+        for n in built_in(plugins().datasets)
+        if plugins().datasets.build(n).info().family == "starter"
+    ],
+)
+def test_a_starter_suite(name):
+    unscored = {"metaphors", "six-word-story"}
+    assert len(check_dataset(name, broken=unscored)) == plugins().datasets.build(name).info().size
+
+
+def test_any_dataset_of_the_hub(empty_mirror):
+    rows = [{"question": "Which tree?", "answer": "larch", "task_type": "qa"}]
+    write_split(empty_mirror, "wood/trees", "test", rows)
+    assert [each.expected_output for each in check_dataset("hub:wood/trees")] == ["larch"]
