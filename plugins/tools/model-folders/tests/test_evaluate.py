@@ -238,3 +238,18 @@ def test_gates_set_the_exit_status(folder):
     folder.write("a.jsonl", [{"input": "Why?", "expected_output": "So", "task_type": "qa"}])
     folder.append("min_score: 0.5\n", folder.model_config)
     assert cli("evaluate").exit_code == 1
+
+
+def test_a_python_model_is_found_beside_the_config(folder, workplace, monkeypatch):
+    (folder.root / "desk_app.py").write_text("def answer(text):\n    return 'double_charge'\n")
+    folder.model_config.write_text("model: python:desk_app.py:answer\n")
+    folder.add("tickets")
+    monkeypatch.chdir(workplace)
+    assert folder.scores("acme/desk") == {"tickets": 0.5}
+
+
+def test_flags_can_read_a_file_that_the_config_cannot(folder):
+    folder.write("b.jsonl", [{"prompt": "Why?", "question": "How?", "answer": "No idea"}])
+    folder.append("task_type: qa\nfield_map: {input: gone}\n")
+    assert folder.scores("--map", "input=question") == {"b": 1}
+    assert folder.prompt_sent_with("How?")

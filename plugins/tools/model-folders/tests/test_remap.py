@@ -303,3 +303,14 @@ def test_an_empty_entry_is_no_reason_to_write_and_can_be_filled(folder, empty):
     folder.add("reports")
     folder.ok("remap")
     assert folder.data()["per_file"]["reports.jsonl"]["task_type"] == "sql"
+
+
+def test_files_keep_their_own_task_types_when_one_is_first_named(folder):
+    folder.set_task_type("auto")
+    folder.add("moods", "reports")
+    folder.ok("init")
+    before = folder.data()["per_file"]
+    folder.set_task_type("qa")
+    folder.ok("remap")
+    assert folder.data()["per_file"] == before
+    assert folder.data()["system_prompt"].startswith("Answer the question")

@@ -22,7 +22,8 @@ def changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
                 found = changes(earlier.get(name) or {}, files.get(name) or {})
                 yield from (f"{name}: {change}" for change in found)
         elif key != RECORD_KEY and old.get(key) != new.get(key):
-            yield f"{key}: {_brief(new[key], 200)}" if key in new else f"{key} removed"
+            value = " ".join(_brief(new.get(key), 200).split())
+            yield f"{key}: {value}" if key in new else f"{key} removed"
 
 
 def _brief(value: Any, most: int) -> str:

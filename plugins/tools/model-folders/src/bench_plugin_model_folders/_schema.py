@@ -92,7 +92,9 @@ def checked_value(key: str, value: Any) -> Any:
         value = checked_settings({key: value})[key]
     except BenchError as error:
         message = f"{key}: {error.problems[0].message}"
-        raise BenchError(message, remedy="Correct it, or remove the line.") from None
+        unquoted = isinstance(value, (int, float)) and "text, got" in message
+        remedy = "Put it in quotes." if unquoted else "Correct it, or remove the line."
+        raise BenchError(message, remedy=remedy) from None
     _check_names(key, value)
     return value
 

@@ -150,13 +150,35 @@ def located(folder: Folder, section: str | None, file: str, lacks: Sequence[Prob
 
 
 def survey(folder: Folder, name: str, given: Mapping[str, Any]) -> Survey:
-    """Read a file with the map that the user wrote, then the one generated before, then inference.
+    """Read a file, with the settings from flags that are `given` over those of the configs."""
+    try:
+        return _mapped(folder, name, given)
+    except BenchError as error:
+        own, shared = folder.written(name), folder.written()
+        for key in (key for key in _FOR_READING if key in {*own, *shared} - {*given}):
+            # A setting is at fault if the file reads well without it.
+            try:
+                _mapped(folder, name, given, without=key)
+            except BenchError:
+                continue
+            first = error.problems[0]
+            hint = "" if key in own else "\n  If it is for other files, move it under per_file."
+            raise BenchError(
+                f"{key} does not work for {first.where or name}: {first.message}",
+                where=folder.where(name if key in own else None, key),
+                remedy=(first.remedy + hint).strip(),
+            ) from None
+        raise
 
-    `given` are settings from flags. Of their map, a file takes all or, lacking a column, nothing.
+
+def _mapped(folder: Folder, name: str, given: Mapping[str, Any], without: str = "") -> Survey:
+    """Map it as the user wrote, then as was generated before, then by inference.
+
+    Of the flags' map, a file takes all or, lacking a column, nothing.
     """
     own, shared = folder.written(name), folder.written()
     settings = for_the_core(laid_over(laid_over(shared, own), given))
-    reading = {key: settings[key] for key in _FOR_READING if key in settings}
+    reading = {key: settings[key] for key in _FOR_READING if key in settings and key != without}
     section, top = folder.benchmarks.section(name), folder.benchmarks.shared
     has_own_map = "field_map" in own or "field_map" in section.generated
     users = as_written((own if has_own_map else shared).get("field_map", {}))

@@ -97,10 +97,10 @@ def own_task_type(folder: Folder, name: str, surveys: Mapping[str, Survey]) -> s
         return None
     if model_type is None:
         return None if survey.looks_like == commonest_kind(folder, surveys) else inferred
-    # What was decided under a named task type stands when that changes; under `auto` nothing was.
+    # Files that followed a named task type follow the next; under `auto` they followed none.
     stamp = section.stamp if top and top.has(NAMED, True) else None
     settled = stamp is not None and looks_the_same(folder, name, survey)
-    if stamp and "task_type" in section.generated:
+    if "task_type" in section.generated:
         return inferred if settled or inferred != model_type else None
     if inferred == model_type:
         return None
