@@ -17,8 +17,8 @@ from pathlib import Path
 LAYERS = """
     testing | __main__ | cli
     _cli
-    plugin | registry | results | evaluators | metrics | _builtin | _scaffold
-    _api : _evaluate
+    plugin | registry | results | _builtin | _scaffold
+    _api : _evaluate : evaluators : metrics
     _display
     _run
     _results
