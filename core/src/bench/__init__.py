@@ -13,12 +13,17 @@ if TYPE_CHECKING:
     from bench._api.reading import compare, export, list_runs, open_run, report
     from bench._api.running import arun, rescore, run, score
     from bench._api.sources import convert, inspect, load_samples, validate
+    from bench._evaluate.running import aevaluate, evaluate
+    from bench._evaluate.systems import OpenAIProxy
 
 __all__ = [
     "BenchError",
+    "OpenAIProxy",
+    "aevaluate",
     "arun",
     "compare",
     "convert",
+    "evaluate",
     "export",
     "hookimpl",
     "inspect",
@@ -36,8 +41,10 @@ _HOMES = {
     "_api.reading": "compare export list_runs open_run report",
     "_api.running": "arun rescore run score",
     "_api.sources": "convert inspect load_samples validate",
+    "_evaluate.running": "aevaluate evaluate",
+    "_evaluate.systems": "OpenAIProxy",
 }
-_MODULES = ("plugin", "registry", "results", "templates", "testing")
+_MODULES = ("evaluators", "metrics", "plugin", "registry", "results", "templates", "testing")
 
 if not TYPE_CHECKING:
 

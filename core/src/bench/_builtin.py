@@ -8,6 +8,7 @@ from bench._plugins.markers import hookimpl
 
 if TYPE_CHECKING:
     from bench._contract.executors import Executor
+    from bench._contract.models import Backend
     from bench._contract.sources import InputSerializer
 
 
@@ -23,3 +24,10 @@ def bench_executors() -> dict[str, type[Executor]]:
     from bench._run.local_executor import LocalExecutor
 
     return {"local": LocalExecutor}
+
+
+@hookimpl
+def bench_backends() -> dict[str, type[Backend]]:
+    from bench._evaluate.backend import Python
+
+    return {"python": Python}

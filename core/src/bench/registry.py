@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from bench._contract.scoring import Scorer
 from bench._contract.sources import Dataset
+from bench._errors import BenchError
 from bench._plugins.registry import plugins
 
 __all__ = [
@@ -15,6 +17,8 @@ __all__ = [
     "find_dataset",
     "find_scorer",
     "input_serializer_names",
+    "load_dataset",
+    "register_dataset",
     "scorer_names",
 ]
 
@@ -43,3 +47,33 @@ def find_dataset(name: str, options: Mapping[str, Any] | None = None) -> Dataset
 def find_scorer(name: str, options: Mapping[str, Any] | None = None) -> Scorer:
     """Build the scorer of that name, or raise `BenchError` saying what to install."""
     return plugins().scorers.build(name, options)
+
+
+def load_dataset(
+    name: str | os.PathLike[str], *, n: int | None = None, **settings: Any
+) -> list[dict[str, Any]]:
+    """Return a dataset's or a file's examples, or `n` of them. Settings are those of `bench.run`.
+
+    Any of them, handed to `evaluate`, get their benchmark's own prompt and scorer.
+    """
+    from bench._evaluate.datasets import examples_of
+
+    return examples_of(name, {"limit": n, **settings})
+
+
+def register_dataset(name: str, function: Callable[..., Any]) -> None:
+    """Make `name` stand for the examples that `function` returns.
+
+    It is called with `config` (from `name:config`), `split` and `shots`, each only if given.
+    """
+    from bench._evaluate.datasets import Registered
+
+    if not name or any(mark in name for mark in ":./"):
+        remedy = "Leave out ':', '.' and '/', which mark configs and files."
+        raise BenchError(f"{name!r} cannot be a dataset's name.", remedy=remedy)
+    if not callable(function):
+        raise BenchError(f"{name} needs a function that returns its examples.")
+    datasets = plugins().datasets
+    if owners := [origin.name for origin in datasets.origins(name) if origin.distribution]:
+        raise BenchError(f"{owners[0]} has a dataset {name!r}.", remedy="Choose another name.")
+    datasets.add(name, Registered(name, function))

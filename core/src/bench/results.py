@@ -1,6 +1,9 @@
 """What runs, comparisons and checks return, and how reports write their figures."""
 
 from bench._api.sources import Inspection
+from bench._evaluate.evaluation import EvalResult
+from bench._evaluate.exchange import Example
+from bench._evaluate.rows import EvalRow
 from bench._figures import (
     cost_text,
     gap_text,
@@ -29,6 +32,9 @@ __all__ = [
     "BenchmarkComparison",
     "Change",
     "Comparison",
+    "EvalResult",
+    "EvalRow",
+    "Example",
     "Flip",
     "Gate",
     "Inspection",

@@ -47,10 +47,17 @@ def run_job(
     observer: Observer,
     models: Sequence[str | Model] = (),
     evaluators: Mapping[str, Scorer] = EMPTY,
+    *,
+    examples: bool = False,
 ) -> Job:
     if settings.resume and not sources:
         return _job(settings, observer, lambda _: [])
-    return _job(settings, observer, lambda p: p.for_run(sources, models, evaluators))
+
+    def prepare(preparation: Preparation) -> Sequence[Intent]:
+        preparation.keeps_examples = examples
+        return preparation.for_run(sources, models, evaluators)
+
+    return _job(settings, observer, prepare)
 
 
 def score_job(sources: Sequence[Any], settings: Settings, observer: Observer) -> Job:

@@ -32,10 +32,13 @@ _MOST_ERRORS_LISTED = 10_000
 
 
 @contextlib.contextmanager
-def loaded_sources(source: Any, values: Mapping[str, Any]) -> Iterator[list[Loaded]]:
+def loaded_sources(
+    source: Any, values: Mapping[str, Any], *, examples: bool = False
+) -> Iterator[list[Loaded]]:
     settings = make_settings(values)
     with contextlib.ExitStack() as cleanup:
         preparation = Preparation(settings, Observer(), cleanup)
+        preparation.keeps_examples = examples
         found = [preparation.load(opened) for opened in open_sources([source], settings, cleanup)]
         for loaded in found:
             loaded.problems.raise_any()

@@ -14,6 +14,7 @@ from typing import NoReturn
 import click
 
 from bench._cli.commands import COMMANDS
+from bench._cli.proxy_form import is_proxy_form, proxy_form
 from bench._display.text import say
 from bench._errors import BenchError, did_you_mean
 from bench._plugins.packages import install_hint
@@ -25,7 +26,10 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*COMMANDS, *(name for name in plugins().commands.names() if name not in COMMANDS)]
+        added = plugins().commands
+        # One with two owners is an error only when it is called.
+        usable = [name for name in added.names() if len(added.origins(name)) == 1]
+        return [*COMMANDS, *(name for name in usable if name not in COMMANDS)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
@@ -53,13 +57,18 @@ def _bench() -> None:
     \b
       bench run cases.jsonl --model openai:gpt-5-mini
       bench run cases.jsonl --model openai:gpt-5 --baseline previous
+
+    \b
+    Proxies need no command; add --help to this form for its flags:
+      bench --proxy URL [--name NAME] ... --dataset SOURCE ...
     """
 
 
 def invoke(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
     try:
-        status = _bench.main(list(arguments), "bench", standalone_mode=False)
+        command = proxy_form if is_proxy_form(arguments) else _bench
+        status = command.main(list(arguments), "bench", standalone_mode=False)
         sys.stdout.flush()
     except BenchError as error:
         say(f"Error: {error}")

@@ -23,11 +23,22 @@ from bench._settings import Settings
 
 INTERRUPTED = 130
 
+Emit = Callable[[Mapping[str, Any], Report], None]
+"""Prints and saves a report, in place of the usual way."""
 
-def run_command(sources: Sequence[Any], flags: Mapping[str, Any], config: Config = None) -> int:
+
+def run_command(
+    sources: Sequence[Any],
+    flags: Mapping[str, Any],
+    config: Config = None,
+    emit_with: Emit | None = None,
+) -> int:
     if not flags.get("dry_run"):
         return job_command(
-            flags, lambda settings, observer: run_job(sources, settings, observer), config
+            flags,
+            lambda settings, observer: run_job(sources, settings, observer),
+            config,
+            emit_with,
         )
     from bench._display.reports import show_dry_run
 
@@ -40,7 +51,10 @@ def run_command(sources: Sequence[Any], flags: Mapping[str, Any], config: Config
 
 
 def job_command(
-    flags: Mapping[str, Any], make: Callable[[Settings, Observer], Job], config: Config = None
+    flags: Mapping[str, Any],
+    make: Callable[[Settings, Observer], Job],
+    config: Config = None,
+    emit_with: Emit | None = None,
 ) -> int:
     """Make the job, work through it, report, and return the exit status."""
     observer = TerminalObserver()
@@ -58,17 +72,20 @@ def job_command(
             if (partial := job.report()).runs:
                 _conclude({**flags, "save": ()}, partial)
         raise
-    _conclude(flags, report)
+    _conclude(flags, report, emit_with)
     return report.exit_status
 
 
-def _conclude(flags: Mapping[str, Any], report: Report) -> None:
+def _conclude(flags: Mapping[str, Any], report: Report, emit_with: Emit | None = None) -> None:
     def show(page: Any) -> None:
         from bench._display.reports import show_report
 
         show_report(page, report)
 
-    emit_report(flags, report, show)
+    if emit_with:
+        emit_with(flags, report)
+    else:
+        emit_report(flags, report, show)
     for run in report.runs:
         if run.complete or (run.details["model"] is None and not run.details["judge"]):
             continue

@@ -27,6 +27,8 @@ class Request:
     """`(context, continuation)` pairs of plain text, answered with `Response.logprobs`."""
     sample: Sample | None = None
     """For systems that take a whole example. A judge's request has none."""
+    turn: int = 0
+    """How many of the sample's `turns` are among the messages."""
 
 
 @frozen

@@ -64,6 +64,8 @@ class Sample:
     """The model to ask when the run names none."""
     extra: Mapping[str, Any] = EMPTY
     """The row's other columns."""
+    example: Mapping[str, Any] | None = None
+    """The whole row under its own keys. Kept only in runs whose systems or evaluators take one."""
     line: int = 0
 
     @property

@@ -13,6 +13,7 @@ from bench import templates
 from bench._contract.samples import Sample, as_text
 from bench._contract.sources import Row
 from bench._data.column_names import FIELDS
+from bench._data.examples import example_of
 from bench._data.field_map import FieldMap, map_fields
 from bench._data.identity import RepeatFinder, draw_rank, input_hash
 from bench._data.paths import MISSING, lookup
@@ -43,7 +44,9 @@ class Entry(NamedTuple):
 class Loaded:
     """A source that has been read. Its problems are in `problems`, for the caller to raise."""
 
-    def __init__(self, opened: Opened, problems: Problems, *, recorded: bool = False) -> None:
+    def __init__(
+        self, opened: Opened, problems: Problems, *, recorded: bool = False, examples: bool = False
+    ) -> None:
         self.opened = opened
         self.problems = problems
         self.field_map: FieldMap | None = None
@@ -56,7 +59,7 @@ class Loaded:
         self.has_outputs = False
         self.all_external = True
         self._settings = opened.settings
-        self._recorded = recorded
+        self._recorded, self._examples = recorded, examples
         self._spool: Spool[tuple[Any, ...]] = Spool()
         self._ids = RepeatFinder()
         self._untyped, self._stride = 0, 1
@@ -108,14 +111,23 @@ class Loaded:
                     if isinstance(item, Row):
                         reader = reader or self._reader([item])
                         assert reader is not None  # noqa: S101
-                        self._add(reader.read(item), item.values)
+                        self._add(self._with_example(reader.read(item), item), item.values)
                     else:
-                        self._add(fields_of(item), item.extra)
+                        self._add(self._with_example(fields_of(item), item), item.extra)
                 except BenchError as error:
                     self.problems.add_error(error, item.line)
         except BenchError as error:
             self.problems.add_error(error, self.first_line)
             self.problems.raise_any()
+
+    def _with_example(self, fields: dict[str, Any], item: Row | Sample) -> dict[str, Any]:
+        if not self._examples:
+            fields.pop("example", None)
+        elif isinstance(item, Row):
+            fields["example"] = dict(item.values)
+        elif item.example is None:
+            fields["example"] = example_of(item, self.opened.source, self.opened.name)
+        return fields
 
     def _head(self, items: Iterator[Row | Sample | Problem]) -> list[Row | Sample]:
         head: list[Row | Sample] = []

@@ -16,6 +16,7 @@ import attrs
 
 from bench._contract.samples import Sample
 from bench._contract.sources import DatasetQuery, Loader, Row, Source, SourceFile
+from bench._data.mixes import sources_in
 from bench._errors import BenchError, Problem, did_you_mean
 from bench._plugins.options import option_names
 from bench._plugins.packages import FORMAT_BY_SUFFIX, install_hint
@@ -44,7 +45,7 @@ def format_suffix(name: str) -> str:
 
 def data_files(folder: str | os.PathLike[str]) -> list[Path]:
     """Return the files directly in a folder that an installed format reads, less `config.yaml`."""
-    suffixes = {s for loader in plugins().loaders.defaults().values() for s in loader.suffixes}
+    suffixes = {s for _, loader in plugins().loaders.candidates() for s in loader.suffixes}
     # Known formats count even without their plugin, so that no file is passed over in silence.
     suffixes |= {s for s, name in FORMAT_BY_SUFFIX.items() if install_hint("loader", name)}
     return sorted(
@@ -84,8 +85,9 @@ def open_sources(
 
 def _open(source: Any, settings: Settings, cleanup: contextlib.ExitStack) -> list[Opened]:
     if not isinstance(source, (str, os.PathLike)):
-        found = source_of(source)
-        return [Opened(found.name or "data", found.name or "data", found, settings)]
+        dicts = isinstance(source, (list, tuple)) and all(isinstance(i, Mapping) for i in source)
+        found = sources_in(source) if dicts and source else [source_of(source)]
+        return [Opened(each.name or "data", each.name or "data", each, settings) for each in found]
     text = os.fspath(source)
     path = Path(text).expanduser()
     name, colon, config = text.partition(":")
@@ -185,13 +187,24 @@ def _open_file(file: SourceFile, settings: Settings) -> Opened:
     )
 
 
+def _claim(loader: Loader, file: SourceFile, suffix: str) -> float:
+    try:
+        return loader.claim(file) + (0.5 if suffix in loader.suffixes else 0)
+    except (BenchError, OSError):
+        raise
+    except Exception:
+        # A loader's fault may stop the reading of its own files, but not of other formats'.
+        if suffix in getattr(loader, "suffixes", ()):
+            raise
+        return 0
+
+
 def _detect_format(file: SourceFile) -> str:
     suffix = format_suffix(file.name)
-    loaders: dict[str, Loader] = plugins().loaders.defaults()
-    claims = {
-        name: loader.claim(file) + (0.5 if suffix in loader.suffixes else 0)
-        for name, loader in loaders.items()
-    }
+    loaders = plugins().loaders.names()
+    claims: dict[str, float] = {}
+    for name, loader in plugins().loaders.candidates():
+        claims[name] = max(claims.get(name, 0), _claim(loader, file, suffix))
     best = max(claims, key=claims.__getitem__, default=None)
     usual = FORMAT_BY_SUFFIX.get(suffix, "")
     lacking = usual not in loaders and install_hint("loader", usual)

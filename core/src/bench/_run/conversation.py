@@ -90,7 +90,9 @@ class Conversations:
             f"{self._identity}{work.repeat}{work.sample.prompt}{dumps(messages) if turn else ''}"
         )
         if self._reads_sample:
-            asked += sample.id + (work.sample.body or "")
+            asked += sample.id + (
+                dumps(sample.example) if sample.example else work.sample.body or ""
+            )
         key = digest(asked, _KEY_BYTES)
         reply = self._cached(key)
         if reply is None:
@@ -102,6 +104,7 @@ class Conversations:
                 extra_body=self._manifest["extra_body"],
                 continuations=prompt.get("continuations", ()),
                 sample=sample,
+                turn=turn,
             )
             reply = await self._model.ask(request)
             self._record_about(reply.response)

@@ -19,12 +19,14 @@ def recorded_reply(output: Any) -> str | None:
         return None
     if type(output) is str and "<" not in output:
         return dumps({"text": output})
+    return pack_reply(Reply(visible_reply(response_from(output))))
+
+
+def response_from(output: Any) -> Response:
     if isinstance(output, Mapping) and output.get("role") == "assistant":
         calls = tuple(map(_call, output.get("tool_calls") or ()))
-        response = Response(as_text(output.get("content") or ""), tool_calls=calls)
-    else:
-        response = Response(as_text(output))
-    return pack_reply(Reply(visible_reply(response)))
+        return Response(as_text(output.get("content") or ""), tool_calls=calls)
+    return Response(as_text(output))
 
 
 def _call(call: Any) -> ToolCall:

@@ -1,0 +1,1 @@
+"""Callers' own systems, evaluators and metrics, fitted to the one pipeline."""
