@@ -149,3 +149,17 @@ def test_a_rescore_that_needs_no_judge_does_not_call_the_earlier_one(run, sums):
         outcome = rescore("--task-type", "qa")
 
     assert (outcome.exit_code, judge.count) == (0, 2)
+
+
+def test_rows_that_all_name_their_task_type_can_be_rescored(run, sums, only):
+    run(sums(3))
+
+    assert only(rescore())["score"] == 1
+
+
+def test_a_flags_options_are_merged_with_the_configs_for_every_file(sums):
+    config = {"where": {"id": ["1", "2"]}, "per_file": {"sums.jsonl": {"limit": 5}}}
+
+    found = bench.score(sums(9, output="2", lang="en"), config=config, where={"lang": "en"})
+
+    assert found.runs[0].benchmarks[0].samples == 2

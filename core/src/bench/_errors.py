@@ -12,6 +12,8 @@ class Problem(NamedTuple):
     message: str
     where: str = ""
     remedy: str = ""
+    setting: str = ""
+    """The setting at fault, such as `field_map.input`, for a config's reader to find its line."""
 
     def __str__(self) -> str:
         found = f"{self.where}: {self.message}" if self.where else self.message

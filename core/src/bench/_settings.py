@@ -174,7 +174,8 @@ def make_settings(values: Mapping[str, Any], *, config: Mapping[str, Any] = EMPT
     """Check the values, and lay them over those of a config file, its `per_file` ones too."""
     given, below = checked_settings(values), checked_settings(config)
 
-    def over(lower: Mapping[str, Any]) -> dict[str, Any]:
+    def over(lower: Mapping[str, Any], inherited: Mapping[str, Any] = EMPTY) -> dict[str, Any]:
+        lower = {**{name: inherited[name] for name in inherited.keys() & given.keys()}, **lower}
         merged = {**lower, **given}
         for name in lower.keys() & given.keys():
             if isinstance(given[name], Mapping):
@@ -189,5 +190,5 @@ def make_settings(values: Mapping[str, Any], *, config: Mapping[str, Any] = EMPT
                 below.pop(name, None)
     merged = over(below)
     if "per_file" in below:
-        merged["per_file"] = {name: over(own) for name, own in below["per_file"].items()}
+        merged["per_file"] = {name: over(own, below) for name, own in below["per_file"].items()}
     return Settings(**merged)

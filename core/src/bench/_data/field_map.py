@@ -105,9 +105,12 @@ class _Mapper:
         problems = []
         listing = f"The columns are: {', '.join(self._all)}."
         for field, specs in given.items():
+            setting = f"field_map.{field}"
             if field not in FIELDS:
                 remedy = f"{did_you_mean(field, FIELDS)}The fields are: {', '.join(FIELDS)}."
-                problems.append(Problem(f"there is no field {field!r} to map.", remedy=remedy))
+                problems.append(
+                    Problem(f"there is no field {field!r} to map.", remedy=remedy, setting=setting)
+                )
                 continue
             split = ([s] if self._has(s) else map(str.strip, s.split(",")) for s in specs)
             paths = [self._as_spelt(path) for several in split for path in several if path]
@@ -116,6 +119,7 @@ class _Mapper:
                 Problem(
                     f"{field} is mapped to {path!r}, but there is no such column.",
                     remedy=did_you_mean(path, self._all) + listing,
+                    setting=setting,
                 )
                 for path in paths
                 if not self._has(path) and path != field

@@ -66,7 +66,11 @@ def open_sources(
     used = frozenset().union(*(item.options_used for item in opened))
     given = (key for item in opened for key in item.settings.source_options)
     if unused := [key for key in given if key.replace("-", "_") not in used]:
-        raise BenchError(f"no format or dataset of this run has the option {unused[0]!r}.")
+        message = "no format or dataset of this run has the option {!r}."
+        raise BenchError.of(
+            Problem(message.format(key), setting=f"source_options.{key}")
+            for key in dict.fromkeys(unused)
+        )
     if not any(item.plugin and item.plugin[0] == "dataset" for item in opened):
         for flag in ("shots", "split"):
             if getattr(settings, flag):

@@ -57,11 +57,10 @@ class Earlier:
         self.field_map: FieldMap | None = None
         self.first_line = 0
         self.all_external = all(each["external"] for each in records)
-        self.has_references = corrected.has_references if corrected else True
         self.task_types = corrected.task_types if corrected else self._stored_task_types()
         self.untyped_examples: list[Sample] = corrected.untyped_examples if corrected else []
-        if not corrected and record["task_type"] is None:
-            self.has_references = False
+        was_scored = bool(record["task_type"]) or any(self.task_types)
+        self.has_references = corrected.has_references if corrected else was_scored
         self.outcome: Counter[str] = Counter()
         """With corrected rows: how many samples were `relabelled`, `unchanged` or `left out`."""
 

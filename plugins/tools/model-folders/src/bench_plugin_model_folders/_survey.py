@@ -90,14 +90,15 @@ def _inspect(path: Path, reading: dict[str, Any], task_type: str | None) -> Surv
     except BenchError as error:
         options = reading.get("source_options", {})
         # One format's option, such as a sheet, says nothing of the files in other formats.
-        if usable := [key for key in options if f"has the option {key!r}" in str(error)]:
-            options = {key: value for key, value in options.items() if key not in usable}
+        blamed = {problem.setting for problem in error.problems}
+        if foreign := [key for key in options if f"source_options.{key}" in blamed]:
+            options = {key: value for key, value in options.items() if key not in foreign}
             return _inspect(path, reading | {"source_options": options}, task_type)
         missing = [
             problem._replace(where=field)
             for problem in error.problems
             for field in reading["field_map"]
-            if problem.message.startswith((f"{field} is mapped to", f"there is no field {field!r}"))
+            if problem.setting == f"field_map.{field}"
         ]
         if missing:
             raise MappingError.of(missing) from None
