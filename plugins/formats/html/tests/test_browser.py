@@ -87,7 +87,7 @@ def test_the_keyboard_alone_searches_opens_and_turns_pages(show, two_runs):
     for _ in range(24):
         page.keyboard.press("ArrowRight")
     page.keyboard.press("Escape")
-    page.wait_for_selector("#list button:focus:text-is('s50')")
+    page.wait_for_selector("#list button:focus:has-text('s50')")
     assert page.inner_text("#status") == "26–30 of 30"
 
 
@@ -126,6 +126,7 @@ def test_weighed_choices_name_their_method_and_show_their_weights(show):
         report = bench.run([row], model="openai:x", base_url=server.url, method="loglikelihood")
     page = show(report)
     assert "by log-likelihood" in page.inner_text("#scores")
+    page.get_by_label("Search").fill("giraffe")
     page.click("#list tbody tr")
     shown = parts(page.locator("#detail"))
     assert shown["Choices"] == "A. ox\nB. giraffe"

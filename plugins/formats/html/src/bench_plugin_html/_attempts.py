@@ -23,7 +23,7 @@ class PackedAttempt(NamedTuple):
     unanswered: int
     latency: str | None
     tokens: tuple[int, int] | None
-    input: int | None = None
+    searched: tuple[int, ...] = ()
     question: int | None = None
     reference: int | None = None
     answer: int | None = None
@@ -53,7 +53,7 @@ def pack(result: Result, texts: Texts, *, confidential: bool) -> PackedAttempt:
     sample = result.sample
     answer = result.reason if result.status == "error" else result.output
     return figures._replace(
-        input=number(sample.input),
+        searched=tuple(texts.add(as_text(each)) for each in (sample.input, *sample.choices)),
         question=number(question_of(sample)),
         reference=number(sample.expected_output),
         answer=number(result.extracted if _was_weighed(result) else answer),

@@ -41,7 +41,7 @@ def _shown(value: Any) -> Any:
 
 def _commands(note: str) -> list[tuple[str, bool]]:
     """Split a note into pieces, and say of each whether it is a command or a flag."""
-    pieces = re.split(r"(`[^`]+`|(?<!\S)--[a-z][a-z-]*)", note)
+    pieces = re.split(r"(`[^`]+`|(?<!\S)--[a-z][a-z-]*(?: \w+=\w+)?)", note)
     return [(p.strip("`"), True) if at % 2 else (p, False) for at, p in enumerate(pieces)]
 
 

@@ -20,7 +20,7 @@ from bench.results import (
 from bench_plugin_markdown._details import detail_lines
 from bench_plugin_markdown._escaping import code, prose
 
-# Seven sections of this size stay well under GitHub's 65,536 characters for a comment.
+# Six sections of this size stay well under GitHub's 65,536 characters for a comment.
 _SECTION_BYTES = 8000
 _SECTION_LINES = 30
 _VERDICTS = ("worse", "better", "inconclusive")

@@ -49,7 +49,7 @@ function searchFor(term, runs) {
   const has = (number) =>
     number !== null && (known[number] ||= pattern.test(data.texts[number]) ? 1 : -1) > 0;
   const inAttempt = (attempt) =>
-    has(attempt.input) ||
+    attempt.searched.some(has) ||
     has(attempt.question) ||
     has(attempt.reference) ||
     attempt.answered.some((number, at) => at % 2 && has(number));

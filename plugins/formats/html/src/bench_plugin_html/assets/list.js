@@ -16,7 +16,7 @@ function answerCell(sample, run, pattern) {
 function rowOf(sample, runs, pattern) {
   const firsts = runs.flatMap((run) => attemptsOf(sample, run).slice(0, 1));
   const withText = firsts.findLast((attempt) => attempt.asked.length) ?? {};
-  const opener = button("link", null, ...highlighted(sample.id, pattern));
+  const opener = button("link", null, element("bdi", "", ...highlighted(sample.id, pattern)));
   opener.title = `${data.benchmarks[sample.benchmark].name} · ${sample.id}`;
   return element(
     "tr",
