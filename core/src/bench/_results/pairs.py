@@ -45,9 +45,9 @@ class Pairs:
         self.metric = metric or self.record["metric"]
         self._headline = self.metric == self.record["metric"]
         self.bounds: Interval | None = bounds_of(self.record) if self._headline else None
-        if self.bounds and (before := bounds_of(self.base_record)):
+        if self.bounds and (other := bounds_of(self.base_record)):
             # The range of external scores is only what each run happened to hold.
-            self.bounds = (min(before[0], self.bounds[0]), max(before[1], self.bounds[1]))
+            self.bounds = (min(other[0], self.bounds[0]), max(other[1], self.bounds[1]))
         if not self._headline:
             for run, place in ((base, at[0]), (new, at[1])):
                 _check_metric(run, place, self.metric)

@@ -24,11 +24,11 @@ def pareto_ranks(points: Sequence[tuple[float, float]]) -> list[int]:
 def pareto_front(summaries: Sequence[Summary]) -> list[bool]:
     """Say which runs of one benchmark are on the front of score against cost, or else tokens."""
     priced = all(summary.cost is not None for summary in summaries)
-    points = {}
-    for at, each in enumerate(summaries):
-        if each.score is not None and each.input_tokens is not None:
-            spent = (each.cost or 0) if priced else each.input_tokens + (each.output_tokens or 0)
-            points[at] = (each.score, spent / ((each.scored + each.unscored) * each.repeats))
+    points = {
+        at: (each.score, each.expense(priced=priced))
+        for at, each in enumerate(summaries)
+        if each.score is not None and each.input_tokens is not None
+    }
     if len({(summaries[at].metric, summaries[at].method) for at in points}) > 1:
         points = {}
     ranks = dict(zip(points, pareto_ranks(list(points.values())), strict=True))

@@ -72,6 +72,11 @@ class Summary:
     tables: Sequence[Grid]
     notes: Sequence[str]
 
+    def expense(self, *, priced: bool) -> float:
+        """Return the mean cost of an answered attempt, or else its tokens in and out."""
+        spent = self.cost if priced else (self.input_tokens or 0) + (self.output_tokens or 0)
+        return (spent or 0) / max(1, (self.scored + self.unscored) * self.repeats)
+
     def to_dict(self) -> dict[str, Any]:
         data: dict[str, Any] = loads(dumps(attrs.asdict(self)))
         return data

@@ -124,6 +124,5 @@ def trade_off(benchmark: Benchmark) -> TradeOff | None:
 
 
 def _expense(summary: Summary, *, priced: bool) -> float:
-    tokens = (summary.input_tokens or 0) + (summary.output_tokens or 0)
-    total = 1000 * (summary.cost or 0.0) if priced else tokens
-    return total / ((summary.scored + summary.unscored) * summary.repeats)
+    """Costs are plotted for a thousand attempts, as one costs too little to read."""
+    return summary.expense(priced=priced) * (1000 if priced else 1)
