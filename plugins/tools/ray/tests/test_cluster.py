@@ -180,6 +180,7 @@ def test_a_worker_that_lacks_bench_says_so(cluster, cases, tmp_path):
         finished = cluster.bench("run", cases(1), *DOUBLER, *ON_RAY, *only_there)
 
     assert finished.returncode == 2
+    assert "Ray node 127.0.0.1: a worker could not start" in finished.stderr
     assert "No module named bench\n  Install the same bench" in finished.stderr
 
 
@@ -199,15 +200,17 @@ def test_generated_code_runs_only_on_workers_that_have_the_sandbox(cluster, case
     assert (summary[:4], escaped.exists()) == ([1, 1, 0, 1], False)
 
 
-def test_a_cluster_with_no_free_worker_is_given_up(cluster, cases, log):
-    command = ("score", cases(1, task_type="heavy"), *ON_RAY, "--executor-option", "resources=head")
-    first = cluster.start_bench(*command, "--scorer-option", f"log={log.path}")
+def test_a_busy_node_is_passed_over_and_a_full_cluster_given_up(cluster, cases, log):
+    command = ("score", cases(1, task_type="heavy"), *ON_RAY)
+    on_head = (*command, "--executor-option", "resources=head")
+    first = cluster.start_bench(*on_head, "--scorer-option", f"log={log.path}")
     cluster.wait_until(lambda: log.entries() or first.poll())
 
-    second = cluster.bench(*command, "--executor-option", "wait=1")
+    second = cluster.bench(*on_head, "--executor-option", "wait=1")
+    anywhere = cluster.bench(*command)
     log.release()
 
-    assert (cluster.finish(first).returncode, second.returncode) == (0, 2)
+    assert (cluster.finish(first).returncode, second.returncode, anywhere.returncode) == (0, 2, 0)
     assert "no free worker for 1 s" in second.stderr
 
 

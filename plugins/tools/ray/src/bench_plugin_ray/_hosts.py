@@ -22,6 +22,7 @@ from bench.plugin import (
     Scorer,
     Session,
 )
+from bench_plugin_ray._placement import Node, this_node
 
 SAME_INSTALLATION = "Install the same bench and plugins on every node."
 
@@ -38,7 +39,7 @@ class Parcel(NamedTuple):
     def of(cls, component: Backend | Scorer, *, same_machine: bool) -> Parcel:
         name = type(component).__name__
         try:
-            pickled = cloudpickle.dumps(component)
+            pickled = cloudpickle.dumps(component)  # type: ignore[no-untyped-call]
         except Exception as error:
             raise BenchError(
                 f"{name} cannot be sent to Ray's workers: {error}",
@@ -69,16 +70,16 @@ class Parcel(NamedTuple):
 class Host:
     """One worker process. `work` returns an outcome for each task: a result or an exception."""
 
-    def __init__(self, node: str) -> None:
-        self._node = node
+    def __init__(self) -> None:
+        self._node = this_node()
 
-    async def ping(self) -> None:
-        pass
+    async def ping(self) -> Node:
+        return self._node
 
     def _portable(self, error: Exception) -> Exception:
         """Return the error as it can reach the driver, naming the node if the set-up is wrong."""
         if isinstance(error, BenchError):
-            found = (each._replace(where=each.where or self._node) for each in error.problems)
+            found = (each._replace(where=each.where or self._node.name) for each in error.problems)
             return BenchError.of(found, omitted=error.omitted)
         with contextlib.suppress(Exception):
             if str(pickle.loads(pickle.dumps(error))) == str(error):  # noqa: S301
@@ -93,7 +94,7 @@ class ModelHost(Host):
         # Ray would leave a process that reserves no CPU with one thread.
         os.environ["OMP_NUM_THREADS"] = str(threads)
         try:
-            self._connection = backend.open(self._node).connect()
+            self._connection = backend.open(self._node.name).connect()
             self._session = await self._connection.__aenter__()
         except Exception as error:
             return self._portable(error)
@@ -123,8 +124,8 @@ class _AbsentSamples:
 
 
 class ScorerHost(Host):
-    def __init__(self, node: str) -> None:
-        super().__init__(node)
+    def __init__(self) -> None:
+        super().__init__()
         self._scorers: dict[bytes, Scorer] = {}
 
     async def set_up(self) -> None:
@@ -146,7 +147,7 @@ class ScorerHost(Host):
 
     def _checked(self, parcel: Parcel) -> Scorer:
         """Let the scorer look for its tools here, such as a sandbox. The driver has prepared it."""
-        scorer: Scorer = parcel.open(self._node)
+        scorer: Scorer = parcel.open(self._node.name)
         with contextlib.suppress(_SourceIsElsewhere):
             scorer.prepare(Corpus(_AbsentSamples()))
         return scorer

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import ray
 from attrs import frozen
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from bench.plugin import BenchError
 from bench_plugin_ray._executor import RayExecutor
+
+# Asking for this much of a resource picks the nodes that have it, and uses none up.
+_A_TRACE = 0.001
 
 
 class Node(NamedTuple):
@@ -30,20 +36,58 @@ class Placement:
     """With `cpus`, what each worker reserves."""
 
 
+def _records() -> list[dict[str, Any]]:
+    return ray.nodes()  # type: ignore[no-untyped-call, no-any-return]
+
+
+def _node(record: Mapping[str, Any]) -> Node:
+    has = record["Resources"]
+    name = f"Ray node {record['NodeManagerHostname']} ({record['NodeManagerAddress']})"
+    return Node(record["NodeID"], name, has.get("CPU", 0), has.get("GPU", 0))
+
+
+def this_node() -> Node:
+    own = ray.get_runtime_context().get_node_id()
+    return next(_node(record) for record in _records() if record["NodeID"] == own)
+
+
 def live_nodes(resources: Sequence[str]) -> list[Node]:
     """Return the nodes that take work. A head is kept free by starting it with no CPUs."""
     return [
-        Node(
-            node["NodeID"],
-            f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']})",
-            has["CPU"],
-            has.get("GPU", 0),
-        )
-        for node in ray.nodes()
-        if node["Alive"]
-        for has in [node["Resources"]]
-        if has.get("CPU", 0) >= 1 and all(has.get(name) for name in resources)
+        _node(record)
+        for record in _records()
+        if record["Alive"] and all(record["Resources"].get(name) for name in ("CPU", *resources))
     ]
+
+
+class Scheduler:
+    """Ray finds room for workers that reserve something. The others are dealt out here."""
+
+    def __init__(self, placement: Placement, resources: Sequence[str]) -> None:
+        self._placement, self._resources = placement, resources
+        self._taken: Counter[str] = Counter()
+
+    @contextlib.contextmanager
+    def place(self) -> Iterator[dict[str, Any] | None]:
+        """Hold a place for a worker. Give Ray's options for it, or `None` if there is no room."""
+        placement = self._placement
+        options: dict[str, Any] = {"num_cpus": placement.cpus, "num_gpus": placement.gpus}
+        if placement.cpus or placement.gpus:
+            wanted = dict.fromkeys(self._resources, _A_TRACE)
+            yield options | {"resources": wanted, "scheduling_strategy": "SPREAD"}
+            return
+        free = [n.id for n in live_nodes(self._resources) if self._taken[n.id] < placement.room(n)]
+        if not free:
+            yield None
+            return
+        node = min(free, key=self._taken.__getitem__)
+        self._taken[node] += 1
+        try:
+            yield options | {
+                "scheduling_strategy": NodeAffinitySchedulingStrategy(node, soft=False)
+            }
+        finally:
+            self._taken[node] -= 1
 
 
 def for_scorers(options: RayExecutor, nodes: Sequence[Node]) -> Placement:

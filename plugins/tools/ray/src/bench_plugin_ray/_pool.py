@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import re
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,12 +18,11 @@ from ray.exceptions import (
     RayActorError,
     RayError,
 )
-from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from bench.plugin import BenchError, SampleError
 from bench_plugin_ray._executor import RayExecutor
 from bench_plugin_ray._hosts import SAME_INSTALLATION, Host
-from bench_plugin_ray._placement import Node, Placement, live_nodes
+from bench_plugin_ray._placement import Node, Placement, Scheduler
 from bench_plugin_ray._queue import Job, Queue
 
 _LOST = (RayActorError, ActorUnschedulableError, NodeDiedError, ObjectLostError, OutOfMemoryError)
@@ -49,10 +48,9 @@ class Pool:
         self._queue = Queue()
         self._seats: list[asyncio.Task[None]] = []
         self._watch = asyncio.create_task(self._fail_when_deserted())
-        self._taken: Counter[str] = Counter()
-        self._nodes: tuple[float, list[Node]] = -_POLL_SECONDS, []
-        self._running = 0
-        self._deaths_in_set_up: Counter[str] = Counter()
+        self._scheduler = Scheduler(placement, options.resources)
+        self._running: set[object] = set()
+        self._unanswered = 0
         self._ready_or_failed = asyncio.Event()
 
     async def fill(self) -> None:
@@ -64,10 +62,13 @@ class Pool:
             raise self._queue.failure
 
     async def call(self, task: object) -> Any:
-        outcome = self._queue.put(task)
-        if len(self._seats) < min(self._placement.count, len(self._queue)):
+        self._unanswered += 1
+        if len(self._seats) < min(self._placement.count, self._unanswered):
             self._add_seat()
-        return await outcome
+        try:
+            return await self._queue.put(task)
+        finally:
+            self._unanswered -= 1
 
     async def aclose(self) -> None:
         for task in (tasks := [self._watch, *self._seats]):
@@ -95,60 +96,46 @@ class Pool:
         )
 
     async def _keep_seat_filled(self) -> None:
+        deaths_in_set_up = 0
         try:
             while True:
-                if node := self._emptiest_node():
-                    self._taken[node.id] += 1
-                    with contextlib.suppress(*_LOST):
-                        await self._employ(node)
-                    self._taken[node.id] -= 1
+                with self._scheduler.place() as place, contextlib.suppress(*_LOST):
+                    if place is not None:
+                        deaths_in_set_up = await self._employ(place, deaths_in_set_up)
                 await asyncio.sleep(_POLL_SECONDS)
         except BenchError as error:
             self._fail(error)
         except Exception as error:
             self._fail(BenchError(f"Ray failed: {type(error).__name__}: {error}"))
 
-    def _emptiest_node(self) -> Node | None:
-        # Shared by the seats, of which there may be thousands.
-        if time.monotonic() - self._nodes[0] >= _POLL_SECONDS:
-            self._nodes = time.monotonic(), live_nodes(self._options.resources)
-        free = [n for n in self._nodes[1] if self._taken[n.id] < self._placement.room(n)]
-        return min(free, key=lambda node: self._taken[node.id], default=None)
-
-    async def _employ(self, node: Node) -> None:
-        """Start a worker on the node, and keep it busy until it dies or the pool closes."""
-        where = f"Ray node {node.name}"
-        worker = self._host.options(
-            num_cpus=self._placement.cpus,
-            num_gpus=self._placement.gpus,
-            scheduling_strategy=NodeAffinitySchedulingStrategy(node.id, soft=False),
-        ).remote(where)
-        try:
-            await _started(worker, where)
-            self._running += 1
+    async def _employ(self, place: dict[str, Any], deaths_in_set_up: int) -> int:
+        """Keep a new worker busy until it dies. Return how many in a row died in their set-up."""
+        with contextlib.ExitStack() as stack:
+            worker = self._host.options(**place).remote()
+            stack.callback(ray.kill, worker)
+            node = await _started(worker)
+            self._running.add(worker)
+            stack.callback(self._running.remove, worker)
             try:
-                await self._set_up(worker, node, where)
+                await self._set_up(worker, node)
+            except _LOST as lost:
+                if deaths_in_set_up + 1 < _MOST_DEATHS_IN_SET_UP:
+                    return deaths_in_set_up + 1
+                raise BenchError(
+                    f"workers keep dying as they load: {lost}",
+                    where=node.name,
+                    remedy="If memory ran out, lower --executor-option replicas=N or the dtype.",
+                ) from lost
+            with contextlib.suppress(*_LOST):
                 await self._serve(worker)
-            finally:
-                self._running -= 1
-        finally:
-            ray.kill(worker)
+        return 0
 
-    async def _set_up(self, worker: Any, node: Node, where: str) -> None:
-        try:
-            error = await worker.set_up.remote(*self._set_up_with(node))
-        except _LOST as lost:
-            self._deaths_in_set_up[node.id] += 1
-            if self._deaths_in_set_up[node.id] < _MOST_DEATHS_IN_SET_UP * self._taken[node.id]:
-                raise
-            remedy = "If memory ran out, lower --executor-option replicas=N or the model's dtype."
-            message = f"workers keep dying as they load: {lost}"
-            raise BenchError(message, where=where, remedy=remedy) from lost
+    async def _set_up(self, worker: Any, node: Node) -> None:
+        error = await worker.set_up.remote(*self._set_up_with(node))
         if isinstance(error, BenchError):
             raise error
         if error:
-            raise BenchError(f"the set-up failed: {type(error).__name__}: {error}", where=where)
-        self._deaths_in_set_up[node.id] = 0
+            raise BenchError(f"the set-up failed: {type(error).__name__}: {error}", where=node.name)
         self._ready_or_failed.set()
 
     async def _serve(self, worker: Any) -> None:
@@ -156,7 +143,7 @@ class Pool:
         most = 1
         try:
             while True:
-                jobs = await self._queue.take(most, self._running)
+                jobs = await self._queue.take(most, len(self._running))
                 started = time.monotonic()
                 await self._work(worker, jobs)
                 fit = int(len(jobs) * _CALL_SECONDS / (time.monotonic() - started + 1e-6))
@@ -185,15 +172,17 @@ class Pool:
             job.settle(outcome)
 
 
-async def _started(worker: Any, where: str) -> None:
+async def _started(worker: Any) -> Node:
     try:
-        await worker.ping.remote()
+        node: Node = await worker.ping.remote()
     except RayError as error:
         if isinstance(error, _LOST) and not getattr(error, "actor_init_failed", False):
             raise
         last_line = str(error).strip().rpartition("\n")[2]
-        message = f"a worker could not start: {last_line}"
+        at = re.search(r"ip=([^,)]+)", str(error))
+        message, where = f"a worker could not start: {last_line}", f"Ray node {at[1]}" if at else ""
         raise BenchError(message, where=where, remedy=SAME_INSTALLATION) from error
+    return node
 
 
 async def _unless_abandoned(call: Any, jobs: Sequence[Job]) -> Sequence[object]:

@@ -42,9 +42,6 @@ class Queue:
         self._filled = asyncio.Event()
         self.failure: Exception | None = None
 
-    def __len__(self) -> int:
-        return len(self._jobs)
-
     def put(self, task: object) -> asyncio.Future[Any]:
         job = Job(task, asyncio.get_running_loop().create_future())
         if self.failure:
