@@ -1,6 +1,8 @@
 """What the built-in plugins announce, and what announcing it costs."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -25,7 +27,9 @@ def imported(site, *arguments):
 
 @pytest.fixture(scope="module")
 def announced():
-    listing = cli("plugins", "--output", "json").json
+    # In a process of its own, because other tests add to this one's registry.
+    command = [sys.executable, "-m", "bench", "plugins", "--output", "json"]
+    listing = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert (listing["failed"], listing["conflicts"]) == ([], [])
     return {
         (kind.removesuffix("s"), name): plugin["distribution"]

@@ -3,6 +3,10 @@
 The public benchmarks run `check_dataset` in their families' tests, through `check_benchmark`.
 """
 
+import sqlite3
+import sys
+from contextlib import closing
+
 import pytest
 
 import bench
@@ -86,6 +90,12 @@ def test_a_scorer(name):
     check_scorer(name, SAMPLES[name], **ARGUMENTS.get(name, {}))
 
 
+def test_a_scorer_whose_samples_name_files(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "wood.db")) as db:
+        db.executescript("CREATE TABLE trees (name); INSERT INTO trees VALUES ('larch');")
+    check_scorer("sql", [sample("SELECT name FROM trees", db="wood.db")], folder=tmp_path)
+
+
 @pytest.mark.parametrize("name", built_in(plugins().serializers))
 def test_a_format(name):
     patches = [{"input": "Mend it.", "expected_output": PATCH, "output": PATCH}]
@@ -100,6 +110,12 @@ def test_every_loader_is_checked_with_its_serializer():
 @pytest.mark.parametrize("name", sorted({*built_in(plugins().backends)} - {"hf", "python"}))
 def test_a_served_backend(name, server):
     check_backend(name, options={"model": "fake", "base_url": server.url}, server=server)
+
+
+def test_the_backend_for_your_own_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "own_system.py").write_text("def answer(question):\n    return 'Yes.'\n")
+    check_backend("python", options={"model": f"{tmp_path / 'own_system.py'}:answer"})
 
 
 @pytest.mark.model

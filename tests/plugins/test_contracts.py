@@ -149,6 +149,34 @@ def rows(count=1, **fields):
     return {"rows": giving([Sample(input=f"Tree {n}?", **fields) for n in range(count)])}
 
 
+TOOL = {"name": "fell", "description": "", "parameters": {}}
+LAX = """
+import attrs, bench
+from bench.plugin import *
+
+@attrs.frozen
+class Lax(Scorer, Dataset):
+    def score(self, attempt):
+        return Score(attempt.text in attempt.sample.expected_output)
+
+    def load(self, query):
+        if query != DatasetQuery():
+            raise BenchError("there is only one way.")
+        return Source([Sample(input="Which tree?", expected_output="larch")], task_type="lax")
+
+@bench.hookimpl
+def bench_scorers():
+    return {"lax": Lax}
+
+if __name__ == "__main__":
+    bench.testing.check_dataset(Lax)
+"""
+
+
+def untyped(self, query):
+    return attrs.evolve(Quiz().load(query), task_type=None)
+
+
 def test_a_sound_dataset_passes_and_gives_its_samples():
     assert [sample.references for sample in check_dataset(Quiz)] == [("larch",)]
 
@@ -165,12 +193,21 @@ def test_a_sound_dataset_passes_and_gives_its_samples():
         ("for a split", {"refuses": ("config", "shots")}),
         ("add the shots", {"refuses": ("config", "split")}),
         ("its scorer refuses", rows(task_type="multiple_choice", choices=["x", "y"])),
+        ("must name its task type", {"load": untyped}),
         ("the gold gets", rows(expected_output=None)),
     ]
 )
 def test_a_datasets_mistake_is_found(said, members):
     with failing(said):
         check_dataset(variant(Quiz, **members))
+
+
+def test_an_empty_reply_may_be_right_only_where_nothing_is_wanted(site):
+    no_call = rows(expected_output=[], task_type="tool_calling", tools=[TOOL])
+    check_scorer("tool_calling", check_dataset(variant(Quiz, **no_call)))
+    # Elsewhere, so that the scorer's name reaches no other test's registry.
+    (site.folder / "lax.py").write_text(LAX)
+    assert "no answer gets marks" in site.python("lax.py", BENCH_PLUGINS="lax").stderr
 
 
 def test_a_dataset_has_unique_ids_and_excuses_only_what_is_broken():
@@ -330,6 +367,10 @@ def test_a_sound_backend_passes_and_the_server_is_left_as_it_was(server):
         ("params.max_tokens", {"sent": giving({"temperature": 0})}),
         ("params.temperature", {"sent": lambda _, params: {"max_tokens": params.max_tokens}}),
         ("must be marked as truncated", {"read": lambda _, c: Response(c["message"]["content"])}),
+        (
+            "must not be marked",
+            {"read": lambda _, c: Response(c["message"]["content"], truncated=True)},
+        ),
         ("would be scored as the answer", {"fail": giving(Response("Error."))}),
         ("a rate limit must raise TransientError", {"fail": raising(RuntimeError())}),
         ("a refused key must raise BenchError", {"fail": raising(TransientError("No."))}),

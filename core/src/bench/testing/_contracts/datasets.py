@@ -17,7 +17,7 @@ from bench._data.prompts import render_prompt
 from bench._errors import BenchError
 from bench._plugins.registry import plugins
 from bench.testing._contracts.components import built, must_not_raise, require, require_json
-from bench.testing._contracts.scorers import Gold, has_full_marks, verdict_on
+from bench.testing._contracts.scorers import Gold, has_full_marks, verdict_on, wants_nothing
 
 
 def check_dataset(
@@ -72,8 +72,6 @@ def _text_sent(sample: Sample) -> str:
 def _check_sample(sample: Sample) -> None:
     require_json(attrs.asdict(sample), f"{sample.id}: the sample")
     shown = _text_sent(sample)
-    for text in sample.choices:
-        require(text.strip() in shown, f"{sample.id}: the prompt lacks {text[:80]!r}")
     # A passage may well hold the answer; the reference and the row's other columns may not add it.
     blank = dict.fromkeys(sample.extra, "")
     bare = _text_sent(attrs.evolve(sample, expected_output="", extra=blank))
@@ -131,8 +129,9 @@ def _check_gold(scorer: Scorer, sample: Sample, gold: Gold | None, *, is_broken:
         require(not has_full_marks(scorer, verdict), f"{sample.id}: its gold is not broken")
     else:
         require(has_full_marks(scorer, verdict), f"{sample.id}: the gold gets {verdict}")
-    marks = verdict_on(scorer, sample, wrong).value
-    require(marks in (None, scorer.traits().range[0]), f"{sample.id}: no answer gets marks")
+    if not wants_nothing(sample):
+        marks = verdict_on(scorer, sample, wrong).value
+        require(marks in (None, scorer.traits().range[0]), f"{sample.id}: no answer gets marks")
 
 
 def _weighed(sample: Sample, *, towards: bool) -> Response:

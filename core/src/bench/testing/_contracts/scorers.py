@@ -101,6 +101,11 @@ def has_full_marks(scorer: Scorer, verdict: Score) -> bool:
     return verdict.value is not None and math.isclose(verdict.value, scorer.traits().range[1])
 
 
+def wants_nothing(sample: Sample) -> bool:
+    """An empty list asks for no tool call or no label, so there an empty reply may be right."""
+    return sample.expected_output in ([], ())
+
+
 def _check_sample(
     scorer: Scorer, sample: Sample, gold: Gold | None, judge: Judge | None
 ) -> list[Score]:
@@ -112,7 +117,7 @@ def _check_sample(
     # A reply that is weighed is numbers from a backend, and never free text.
     replies = [] if sample.continuations else list(_ODD_REPLIES)
     verdicts = [verdict_on(scorer, sample, reply, judge) for reply in replies]
-    if verdicts:
+    if verdicts and not wants_nothing(sample):
         require(not has_full_marks(scorer, verdicts[0]), "an empty reply must not get full marks")
     if right is not None:
         first, second = (verdict_on(scorer, sample, right, judge) for _ in range(2))
