@@ -13,8 +13,6 @@ from statsmodels.stats.proportion import proportion_confint
 
 import bench
 
-pytestmark = pytest.mark.filterwarnings("ignore:data. only")
-
 
 def run_of(values, groups=None):
     rows = [

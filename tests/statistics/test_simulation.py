@@ -13,7 +13,9 @@ CASES = pytest.mark.parametrize(
 
 @CASES
 def test_intervals_cover_about_95_percent(kind, n):
-    assert 0.92 <= SIMULATION["coverage"](kind, n, 1000) <= 0.99
+    # Twenty samples are only five groups, whose interval is wide on purpose.
+    most = 1 if (kind, n) == ("grouped by passage", 20) else 0.98
+    assert 0.92 <= SIMULATION["coverage"](kind, n, 1000) <= most
 
 
 @CASES

@@ -6,7 +6,7 @@ Names are imported on first use, so that `import bench`, which every plugin does
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from bench._errors import BenchError
+from bench._errors import BenchError, BenchWarning
 from bench._plugins.markers import hookimpl
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BenchError",
+    "BenchWarning",
     "OpenAIProxy",
     "aevaluate",
     "arun",

@@ -1,12 +1,15 @@
-"""The three ways in which work fails: for the run, for one sample, or for now."""
+"""The ways in which work fails: for the run, for one sample, or for now."""
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
 
 
-class Problem(NamedTuple):
+# Not attrs, whose import every `bench --help` would then pay for.
+@dataclasses.dataclass(frozen=True, slots=True)
+class Problem:
     """One thing for the user to mend: what it is, where (`file:line`), and what to do next."""
 
     message: str
@@ -14,6 +17,10 @@ class Problem(NamedTuple):
     remedy: str = ""
     setting: str = ""
     """The setting at fault, such as `field_map.input`, for a config's reader to find its line."""
+
+    def at(self, where: str, prefix: str = "") -> Problem:
+        """Return it in another place, with words before its message such as a column's name."""
+        return dataclasses.replace(self, where=where, message=prefix + self.message)
 
     def __str__(self) -> str:
         found = f"{self.where}: {self.message}" if self.where else self.message
@@ -68,6 +75,10 @@ class TransientError(SampleError):
         self.kind = kind
         self.retry_after = retry_after
         self.remedy = remedy
+
+
+class BenchWarning(UserWarning):
+    """Something that may spoil a result, for Python callers who show no progress."""
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -16,10 +16,10 @@ from bench._api.running import observer_for
 from bench._contract.samples import Message, Sample
 from bench._data.loading import Loaded
 from bench._data.prompts import Prompter
+from bench._data.replayed import Replayed
 from bench._data.rows import row_of
 from bench._data.sources import open_sources
 from bench._errors import BenchError
-from bench._results.report import Replayed
 from bench._results.writing import serializer_for, write_file, write_stream
 from bench._run.advice import mention_notes
 from bench._run.observer import Observer

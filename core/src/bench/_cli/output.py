@@ -44,8 +44,8 @@ def emit_report(
     show: Callable[[Page], None],
     data: Callable[[], Any] | None = None,
 ) -> None:
+    from bench._data.replayed import Replayed
     from bench._display.text import say
-    from bench._results.report import Replayed
     from bench._results.writing import write_stream
 
     if flags.get("output") in (None, "table", "json"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 import shlex
 import string
@@ -200,7 +201,7 @@ class _Mapper:
         if len(best) > 1 and not self._templated:
             problem = self._undecided("input", "several columns could be the input.", best)
             together = f"\n    {map_flag('input', ','.join(best))}    (all of them)"
-            raise BenchError.of([problem._replace(remedy=problem.remedy + together)])
+            raise BenchError.of([dataclasses.replace(problem, remedy=problem.remedy + together)])
         if len(best) == 1 and names.input_rank(best[0]) > 1:
             # A question is about its document, and would be unanswerable without it.
             return [*self._named(*names.DOCUMENT_NAMES), *best]
@@ -256,7 +257,7 @@ class _Mapper:
         else:
             problem = Problem(message, remedy="Add an `expected_output` to each row.")
         without = "\n  To run without scoring, pass --map expected_output="
-        self._no_reference = problem._replace(remedy=problem.remedy + without)
+        self._no_reference = dataclasses.replace(problem, remedy=problem.remedy + without)
         return []
 
     def _looks_like_a_reference(self, column: str) -> bool:

@@ -25,7 +25,7 @@ class Problems:
 
     def add_error(self, error: BenchError, line: int = 0, sample_id: str = "") -> None:
         for problem in error.problems:
-            self.add(problem._replace(where=problem.where or self.where(line, sample_id)))
+            self.add(problem.at(problem.where or self.where(line, sample_id)))
         self.omitted += error.omitted
 
     def in_order(self) -> list[Problem]:

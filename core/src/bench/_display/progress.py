@@ -8,6 +8,7 @@ import warnings
 from typing import TYPE_CHECKING
 
 from bench._display.text import printable, say
+from bench._errors import BenchWarning
 from bench._figures import score_text
 from bench._run.observer import Observer, Progress
 
@@ -21,7 +22,8 @@ class QuietObserver(Observer):
     """For Python callers who want no progress. What may spoil a result still reaches them."""
 
     def warn(self, text: str) -> None:
-        warnings.warn(text, stacklevel=2)
+        # No line of the caller's is at hand on the runner's thread, and ours would only confuse.
+        warnings.warn_explicit(text, BenchWarning, "bench", 0)
 
 
 class TerminalObserver(Observer):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
 
+from bench._data.replayed import Replayed
 from bench._errors import BenchError
 from bench._results.comparison import Comparison
 from bench._results.gates import Gate, check_gates, is_tolerable
@@ -56,16 +57,6 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report of {', '.join(run.id for run in self.runs)}>"
-
-
-@attrs.frozen
-class Replayed:
-    """Rows that can be walked more than once."""
-
-    _start: Callable[[], Iterator[dict[str, Any]]]
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return self._start()
 
 
 def make_report(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bench._contract.samples import Sample
 from bench._contract.scoring import Corpus
+from bench._data.replayed import Replayed
 from bench._errors import BenchError
 from bench._plugins.registry import plugins
 from bench._results import codec
@@ -107,9 +108,10 @@ def _panel(
                 remedy="`bench rescore RUN` makes a run with the new one; resume that.",
             )
         # Prepared again only so that it can check for its tools, such as a sandbox.
-        scorers[name] = scorer.prepare(Corpus(_first_samples(data, at), has_judge))
+        scorers[name] = scorer.prepare(Corpus(Replayed(lambda: _samples(data, at)), has_judge))
     return Panel(scorers, record["side_scorers"], record["extract"], has_judge=has_judge)
 
 
-def _first_samples(data: RunData, at: int) -> list[Sample]:
-    return [codec.unpack_sample(row) for row in next(data.sample_pages(f"s.benchmark = {at}"), [])]
+def _samples(data: RunData, at: int) -> Iterator[Sample]:
+    for page in data.sample_pages(f"s.benchmark = {at}"):
+        yield from map(codec.unpack_sample, page)

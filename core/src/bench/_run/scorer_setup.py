@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-import attrs
-
 from bench._contract.samples import EMPTY, Sample
 from bench._contract.scoring import Corpus, Scorer
+from bench._data.replayed import Replayed
 from bench._errors import BenchError, Problem
 from bench._json import canonical, digest
 from bench._plugins.options import option_names, options_of
@@ -134,23 +133,14 @@ def _check_needs(
             "no row has a reference (expected_output).",
             remedy="Fill it in. To run without scoring, pass --map expected_output=",
         )
-        problems.add(problem._replace(where=problems.where(material.first_line)))
+        problems.add(problem.at(problems.where(material.first_line)))
 
 
-@attrs.frozen
-class _Samples:
-    """The samples that a scorer will meet, read from the spool whenever they are walked."""
-
-    material: Material
-    name: str
-    default: str | None
-    """The task type of untyped samples, or `None` if the scorer meets all samples."""
-    everything: bool
-
-    def __iter__(self) -> Iterator[Sample]:
-        for entry in self.material.entries():
-            if self.everything or entry.fields.get("task_type", self.default) == self.name:
-                yield Sample(**entry.fields)
+def _samples_for(material: Material, name: str | None, default: str | None) -> Iterator[Sample]:
+    """Yield the samples of one task type, or of all. `default` is that of untyped samples."""
+    for entry in material.entries():
+        if name is None or entry.fields.get("task_type", default) == name:
+            yield Sample(**entry.fields)
 
 
 class _Builder:
@@ -173,7 +163,8 @@ class _Builder:
         try:
             plain, scorer = self._built(name)
             everything = task_type is None and name not in material.task_types
-            samples = _Samples(material, name, task_type, everything or name in self._given)
+            wanted = None if everything or name in self._given else name
+            samples = Replayed(lambda: _samples_for(material, wanted, task_type))
             folder = material.opened.path.resolve().parent if material.opened.path else None
             scorer = scorer.prepare(Corpus(samples, self._judge is not None, folder))
         except BenchError as error:

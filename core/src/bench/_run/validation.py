@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import dataclasses
 import re
 import unicodedata
 from collections import Counter
@@ -41,7 +42,7 @@ class Validation:
 
     def to_dict(self) -> dict[str, object]:
         problems = {"errors": self.errors, "warnings": self.warnings}
-        listed = {kind: [each._asdict() for each in found] for kind, found in problems.items()}
+        listed = {kind: list(map(dataclasses.asdict, found)) for kind, found in problems.items()}
         return attrs.asdict(self, recurse=False) | listed
 
 

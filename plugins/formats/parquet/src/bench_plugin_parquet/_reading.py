@@ -53,8 +53,7 @@ def _rows(file: SourceFile, parquet: Any) -> Iterator[Row | Problem]:
                     if stored is not None and (value := converters[name](stored)) is not None:
                         values[name] = value
             except BenchError as error:
-                message, _, remedy = error.problems[0]
-                yield Problem(f"column {name!r}: {message}", f"{file.name}:{line}", remedy)
+                yield error.problems[0].at(f"{file.name}:{line}", f"column {name!r}: ")
                 continue
             if is_large and sum(len(str(v)) for v in values.values()) > limits.MAX_ROW_CHARACTERS:
                 raise limits.row_too_large(f"{file.name}:{line}")

@@ -133,8 +133,7 @@ class Table:
                     if type(value) is not str:
                         texts[key] = cell
             except BenchError as error:
-                message, _, remedy = error.problems[0]
-                yield Problem(f"column {key!r}: {message}", f"{self.name}:{line}", remedy)
+                yield error.problems[0].at(f"{self.name}:{line}", f"column {key!r}: ")
             else:
                 if values:
                     yield Row(values, line, texts)

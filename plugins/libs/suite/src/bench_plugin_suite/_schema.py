@@ -149,8 +149,7 @@ class Suite:
             try:
                 yield self._duplicate(case) if seen[case.id] > 1 else self._sample(case)
             except BenchError as error:
-                message, _, remedy = error.problems[0]
-                yield Problem(f"case {case.id!r}: {message}", self._where(case.line), remedy)
+                yield error.problems[0].at(self._where(case.line), f"case {case.id!r}: ")
 
     def _sample(self, case: Case) -> Sample:
         attrs.validate(case)

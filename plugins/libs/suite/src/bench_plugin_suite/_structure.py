@@ -87,7 +87,7 @@ class Builder:
                 elif attribute.default is attrs.NOTHING:
                     raise BenchError(f"{key} is missing.", remedy=_missing(key, data, cls))
             except BenchError as error:
-                message, _, remedy = error.problems[0]
+                message, remedy = error.problems[0].message, error.problems[0].remedy
                 remedy = remedy or _HINTS.get(key, "")
                 self.problems.append(Problem(label + message, self._where(at), remedy))
                 sound = False

@@ -125,7 +125,7 @@ class Checker:
                 elif value is not None and key not in _IDENTITY:
                     found |= self._setting(key, value, values)
             except BenchError as error:
-                self.problems += [problem._replace(where=where) for problem in error.problems]
+                self.problems += [problem.at(where) for problem in error.problems]
         return found
 
     def mapping(self, value: Any, *place: str, example: str) -> dict[str, Any]:

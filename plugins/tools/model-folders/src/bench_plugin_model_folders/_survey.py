@@ -95,7 +95,7 @@ def _inspect(path: Path, reading: dict[str, Any], task_type: str | None) -> Surv
             options = {key: value for key, value in options.items() if key not in foreign}
             return _inspect(path, reading | {"source_options": options}, task_type)
         missing = [
-            problem._replace(where=field)
+            problem.at(field)
             for problem in error.problems
             for field in reading["field_map"]
             if problem.setting == f"field_map.{field}"

@@ -79,7 +79,7 @@ class Host:
     def _portable(self, error: Exception) -> Exception:
         """Return the error as it can reach the driver, naming the node if the set-up is wrong."""
         if isinstance(error, BenchError):
-            found = (each._replace(where=each.where or self._node.name) for each in error.problems)
+            found = (each.at(each.where or self._node.name) for each in error.problems)
             return BenchError.of(found, omitted=error.omitted)
         with contextlib.suppress(Exception):
             if str(pickle.loads(pickle.dumps(error))) == str(error):  # noqa: S301
