@@ -102,7 +102,7 @@ class _Pending:
                     yield Problem("not valid JSON: the row is never closed.", where, remedy)
                 return
             except BenchError as error:
-                yield error.problems[0]._replace(where=where)
+                yield error.problems[0].at(where)
                 return
             if not isinstance(value, dict):
                 yield not_a_row(value, where)
