@@ -212,3 +212,11 @@ def test_a_plugin_that_you_name_must_load(site, answers, code, said):
         assert (done.returncode, done.stdout) == (2, "")
         assert "mine.py: " in done.stderr
         assert said in done.stderr
+
+
+def test_inference_says_when_a_plugin_could_not_take_part(site, answers):
+    site.add("acme-broken", "import no_such_library")
+
+    done = site.python("-m", "bench", *map(str, answers[:2]))
+
+    assert "inferred without acme-broken" in done.stderr

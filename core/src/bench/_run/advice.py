@@ -6,6 +6,7 @@ from bench import templates
 from bench._data.column_names import DOCUMENT_NAMES, plain_name
 from bench._data.loading import Loaded
 from bench._data.sources import Opened
+from bench._plugins.registry import plugins
 from bench._results.intervals import wilson
 from bench._run.observer import Observer
 from bench._run.scorer_setup import Scoring
@@ -55,6 +56,11 @@ def advise(loaded: Loaded, scoring: Scoring, observer: Observer, *, asks_model: 
         f"{opened.name}: {drawn}{len(loaded):,} sample{'s' * (len(loaded) != 1)}{chosen}."
     )
     mention_notes(opened, observer)
+    if scoring.inferred and (broken := [origin.name for origin in plugins().failures]):
+        observer.warn(
+            f"{opened.name}: the task type was inferred without {', '.join(broken)}, which failed "
+            "to load. See `bench plugins`."
+        )
     if len(loaded) < FEW_SAMPLES and not opened.source.curated:
         observer.warn(f"{opened.name}: {small_size_warning(len(loaded))}")
     if not asks_model:

@@ -106,7 +106,7 @@ class JsonReader:
         try:
             return self._decoder.decode(self._text, self._at)
         except BenchError as error:
-            problem = error.problems[0]._replace(where=where)
+            problem = error.problems[0].at(where)
         if skip_if_bad:
             try:
                 self._move_to(json.JSONDecoder(parse_int=str).raw_decode(self._text, self._at)[1])
