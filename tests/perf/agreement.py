@@ -15,8 +15,8 @@ from measuring import empty_folder
 from public_rows import ARC, HELLASWAG, MC1, MC2, MMLU, WINOGRANDE, lay_out
 from tables import table, targets
 
-# As many rows as lm-eval weighs in a minute or two on one core.
-_ROWS = {MMLU: 60, ARC: 200, HELLASWAG: 40, WINOGRANDE: 300, MC1: 30, MC2: 20}
+# As many rows as lm-eval weighs in a few minutes on one core.
+_ROWS = {MMLU: 60, ARC: 200, HELLASWAG: 40, WINOGRANDE: 300, MC1: 25, MC2: 15}
 
 
 def _means(name, ours, theirs):

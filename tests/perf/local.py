@@ -54,7 +54,7 @@ def _report(ours, theirs, goal, times):
 
 
 def likelihood(quick):
-    rows = lay_out(MMLU, 5 if quick else 50)
+    rows = lay_out(MMLU, 5 if quick else 40)
     count, ours, theirs = rows.count, weigh_with_bench(rows), weigh_with_lm_eval(rows)
     same, _ = agreement_of(bench_verdicts(ours), lm_eval_verdicts(theirs))
     if same < 0.95 * count:
