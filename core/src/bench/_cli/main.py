@@ -98,6 +98,4 @@ def main() -> NoReturn:
         # Else Python complains as it flushes on its way out.
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    # Spares the interpreter a last walk over every module as it shuts down.
-    gc.freeze()
     sys.exit(status)
