@@ -198,6 +198,10 @@ class _Mapper:
             if len(both := self._named(*pair)) == 2:
                 return both
         best = self._best(names.input_rank)
+        if len(best) > 1:
+            # Of `Question` and `Prompt`, one may only number the rows.
+            numbers = [c for c in best if all(as_text(v).isdecimal() for v in self._values(c))]
+            best = [column for column in best if column not in numbers] or best
         if len(best) > 1 and not self._templated:
             problem = self._undecided("input", "several columns could be the input.", best)
             together = f"\n    {map_flag('input', ','.join(best))}    (all of them)"
