@@ -149,7 +149,9 @@ def installs(session):
 @nox.session
 def perf(session):
     """The speed benchmarks, beside the peers. Name some after `--` to run only those."""
-    session.install(*PINNED, "--compile-bytecode", *map(str, MEMBERS), "--group", "test")
+    # As wheels with their bytecode, which is how users have them.
+    folders = (f"./{member.as_posix()}" for member in MEMBERS)
+    session.install(*PINNED, "--no-sources", "--compile-bytecode", *folders, "--group", "test")
     session.run("python", "tests/perf/main.py", *session.posargs)
 
 

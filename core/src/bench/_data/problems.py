@@ -18,6 +18,8 @@ class Problems:
         return f"{self._label}, sample {sample_id}" if sample_id else self._label
 
     def add(self, problem: Problem) -> None:
+        if self.kept and problem == self.kept[-1]:
+            return
         if len(self.kept) < self._most:
             self.kept.append(problem)
         else:

@@ -18,7 +18,7 @@ from bench._results.run_data import RunData, Work
 from bench._run.calling import Caller
 from bench._run.journal import Journal
 from bench._run.observer import Observer
-from bench._run.tokens import cut_middle, estimate_tokens
+from bench._run.tokens import cut_to_fit, estimate_tokens
 
 _MOST_KINDS_RECORDED = 20
 _KEY_BYTES = 16
@@ -96,22 +96,21 @@ class Conversations:
         key = digest(asked, _KEY_BYTES)
         reply = self._cached(key)
         if reply is None:
-            cut = self._most_input and cut_middle(messages, self._most_input, self._count)
+            whole = {**prompt, "messages": messages} if turn else prompt
+            cut = cut_to_fit(whole, self._most_input, self._count) if self._most_input else None
             request = Request(
-                messages=cut or messages,
+                messages=(cut or whole).get("messages", ()),
                 tools=prompt.get("tools", ()),
                 params=params_from(prompt.get("params")),
                 extra_body=self._manifest["extra_body"],
-                continuations=prompt.get("continuations", ()),
+                continuations=(cut or whole).get("continuations", ()),
                 sample=sample,
                 turn=turn,
             )
             reply = await self._model.ask(request)
             self._record_about(reply.response)
             if cut:
-                reply = reply._replace(
-                    flags=reply.flags | codec.INPUT_CUT, request={"messages": cut}
-                )
+                reply = reply._replace(flags=reply.flags | codec.INPUT_CUT, request=cut)
         self._keep(work, str(turn), key, reply)
         return reply
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from bench._errors import SampleError
 from bench._json import loads
 from bench._results.codec import SampleRow, unpack_sample
 from bench._run.claiming import Intent
-from bench._run.tokens import cut_middle, estimate_input, estimate_tokens
+from bench._run.tokens import cut_to_fit, estimate_input, estimate_tokens
 
 _PROMPTS_SHOWN = 3
 _TYPICAL_REPLY_TOKENS = 256
@@ -59,13 +60,10 @@ def _estimate(intent: Intent) -> dict[str, Any]:
 
 def _as_sent(row: SampleRow, most_input: int | None) -> dict[str, Any]:
     prompt: dict[str, Any] = loads(row.prompt or "{}")
-    if most_input and "messages" in prompt:
-        try:
-            prompt["messages"] = (
-                cut_middle(prompt["messages"], most_input, estimate_tokens) or prompt["messages"]
-            )
-        except SampleError:
-            return prompt
+    # One that cannot be made to fit is shown whole; in a run it is that sample's error.
+    with contextlib.suppress(SampleError):
+        if most_input:
+            prompt |= cut_to_fit(prompt, most_input, estimate_tokens) or {}
     return prompt
 
 

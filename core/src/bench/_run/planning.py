@@ -135,6 +135,12 @@ class _SourcePlanner:
     def _prompt(self, sample: Sample, own: str | None) -> dict[str, Any]:
         settings = self._settings
         if settings.method == "loglikelihood":
+            if sample.continuations and (settings.system_prompt or self._prompter.template):
+                raise BenchError(
+                    "by log-likelihood, this benchmark has its published prompt and no other.",
+                    where=self._material.opened.label,
+                    remedy="Leave out --system-prompt and --prompt-template.",
+                )
             return {"continuations": self._prompter.continuations(sample, settings.system_prompt)}
         default = None
         if settings.system_prompt is None and own and not self._material.opened.source.curated:

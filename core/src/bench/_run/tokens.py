@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from bench._contract.models import Request
 from bench._contract.samples import Message, as_text
@@ -29,10 +30,25 @@ def estimate_input(request: Request) -> int:
     return sum(estimate_tokens(text) + _FOR_EACH_MESSAGE for text in texts)
 
 
-def cut_middle(
+def cut_to_fit(
+    prompt: Mapping[str, Any], most: int, count: Callable[[str], int]
+) -> dict[str, Any] | None:
+    """Return the prompt's `messages` or `continuations`, cut to fit; `None` if they already do."""
+    if "messages" in prompt:
+        messages = _cut_middle(prompt["messages"], most, count)
+        return {"messages": messages} if messages else None
+    pairs = prompt["continuations"]
+    room = most - max(count(ending) for _, ending in pairs)
+    contexts = dict.fromkeys(context for context, _ in pairs)
+    cuts = {context: _cut_middle([{"content": context}], room, count) for context in contexts}
+    shorter = {context: cut[0]["content"] for context, cut in cuts.items() if cut}
+    return {"continuations": [(shorter.get(c, c), end) for c, end in pairs]} if shorter else None
+
+
+def _cut_middle(
     messages: Sequence[Message], most: int, count: Callable[[str], int]
 ) -> list[Message] | None:
-    """Cut the middle out of the longest message until all fit. Return `None` if they already do."""
+    """Cut the middle out of the longest message until all fit."""
     texts = _texts(messages)
     sizes = [count(text) + _FOR_EACH_MESSAGE for text in texts]
     if sum(sizes) <= most:
@@ -48,5 +64,5 @@ def cut_middle(
         if (size := count(shorter)) <= room:
             return [*messages[:at], {**messages[at], "content": shorter}, *messages[at + 1 :]]
     raise SampleError(
-        f"the prompt does not fit in --max-input-tokens {most:,} even with its longest message cut"
+        "the prompt does not fit in --max-input-tokens even with its longest message cut"
     )
