@@ -98,4 +98,7 @@ def main() -> NoReturn:
         # Else Python complains as it flushes on its way out.
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Spares a tenth of a second of last collections. With torch, its libraries would report leaks.
+    if "torch" not in sys.modules:
+        gc.freeze()
     sys.exit(status)

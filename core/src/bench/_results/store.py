@@ -6,6 +6,7 @@ import contextlib
 import os
 import sqlite3
 import time
+import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -88,16 +89,13 @@ class Store:
             self.db = sqlite3.connect(
                 self._where, timeout=120, isolation_level=None, check_same_thread=False
             )
+            # Runs handed to Python callers read from it for as long as they are kept.
+            close = weakref.finalize(self, self.db.close)
             try:
                 self._set_up()
             except BaseException:
-                self.db.close()
+                close()
                 raise
-
-    def __del__(self) -> None:
-        # Runs handed to Python callers read from it for as long as they are kept.
-        if hasattr(self, "db"):
-            self.db.close()
 
     def _version(self) -> int:
         return int(self.db.execute("PRAGMA user_version").fetchone()[0])

@@ -40,7 +40,8 @@ class Caller:
         self._batch_size = traits.batch_size
         self.width = self._slots
         """How many requests to keep at hand."""
-        if traits.batch_size > 1:
+        self.takes_batches = traits.batch_size > 1
+        if self.takes_batches:
             self.width *= traits.batch_size * BATCHES_SORTED_TOGETHER
         self._timeout = settings.timeout or traits.timeout
         self._admission = Admission(self.width)
@@ -58,7 +59,7 @@ class Caller:
     @contextlib.asynccontextmanager
     async def connected(self) -> AsyncIterator[Caller]:
         async with self._backend.connect() as self._session:
-            if self._batch_size > 1:
+            if self.takes_batches:
                 self._batcher = Batcher(self._session, self._batch_size, self._slots, self._timeout)
             try:
                 yield self

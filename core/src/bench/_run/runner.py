@@ -25,6 +25,7 @@ from bench._run.throttle import RunStopped
 
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 2.0
+_STARTED_TOGETHER, _SECONDS_BETWEEN_STARTS = 8, 0.003
 _SCORING_BACKLOG = 128
 _STEPS_BETWEEN_PAUSES = 256
 
@@ -105,8 +106,15 @@ class Runner:
         remaining = self.progress.total - self._done
         width = min(self._model.width, remaining) if self._model else 1
         async with asyncio.TaskGroup() as self._tasks:
-            for _ in range(width):
+            for started in range(1, width + 1):
                 self._tasks.create_task(self._work_through(pending, may_defer))
+                # Started all at once, requests stay in step, and each waits on a wave's work.
+                if (
+                    self._model
+                    and not self._model.takes_batches
+                    and started % _STARTED_TOGETHER == 0
+                ):
+                    await asyncio.sleep(_SECONDS_BETWEEN_STARTS)
         self._journal.flush()
 
     def _halt(self, reason: BenchError) -> None:
