@@ -355,3 +355,22 @@ def test_bad_flags_are_explained(run, server, sums, flags, words):
 
     assert (outcome.exit_code, server.count) == (2, 0)
     assert words in outcome.stderr
+
+
+def test_what_a_users_system_prints_stays_out_of_the_results(sums, tmp_path, only):
+    (tmp_path / "noisy.py").write_text(
+        "print('hi')\ndef answer(example): return print('hi') or '1'"
+    )
+
+    outcome = cli(
+        "run", sums(1), "--model", f"python:{tmp_path}/noisy.py:answer", "--output", "json"
+    )
+
+    assert (only(outcome)["score"], outcome.stderr.count("hi\n")) == (1, 2)
+
+
+def test_a_file_that_changed_since_its_last_run_is_mentioned(run, sums):
+    run(sums(2))
+
+    assert "has changed" not in run(sums(2)).stderr
+    assert "has changed" in run(sums(3)).stderr

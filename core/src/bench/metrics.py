@@ -15,8 +15,8 @@ import attrs
 from bench._errors import BenchError, did_you_mean
 from bench._evaluate.fields import HEADLINE, mean_of, scored, tokens_of
 from bench._evaluate.rows import EvalRow
+from bench._results.latency import latency_figures
 from bench._results.pareto import pareto_ranks
-from bench._results.summary import latency_figures
 
 __all__ = [
     "CompressionRatio",

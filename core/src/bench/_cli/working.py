@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -60,9 +61,12 @@ def job_command(
     observer = TerminalObserver()
     settings = settings_from(setting_values(flags), flags.get("config") or config, observer)
     check_destinations(flags)
-    job = make(settings, observer)
+    # What users' systems and scorers print must not get into the results.
+    with contextlib.redirect_stdout(sys.stderr):
+        job = make(settings, observer)
     try:
-        report = asyncio.run(finish(job))
+        with contextlib.redirect_stdout(sys.stderr):
+            report = asyncio.run(finish(job))
     except KeyboardInterrupt:
         say("Interrupted.")
         _conclude(flags, job.report())

@@ -12,7 +12,7 @@ from bench._results.comparison import BenchmarkComparison, Comparison
 from bench._results.intervals import Observations
 from bench._results.records import Summary
 from bench._results.runs import Run, stored
-from bench._results.summary import sample_status, sample_value, stratum_of
+from bench._results.values import sample_status, sample_value, stratum_of
 from bench._settings import Settings
 
 _LEAST_PAIRED = 0.9

@@ -18,14 +18,13 @@ from bench._results.intervals import Interval, Observations
 from bench._results.paired import Difference, paired_test
 from bench._results.pairing import Outcome, by_id, check_comparable, scorers_differ
 from bench._results.runs import Run, stored
-from bench._results.summary import (
-    add_sample,
+from bench._results.totals import Blocks, bootstrap, central_95
+from bench._results.values import (
     bounds_of,
     sample_status,
     sample_value,
     stratum_of,
 )
-from bench._results.totals import Blocks, bootstrap, central_95
 
 _MOST_FLIPS = 20_000
 _USAGE = ("latency_s", "input_tokens", "output_tokens")
@@ -116,7 +115,7 @@ class Pairs:
                 found = [loads(r.measures or "{}").get(self._corpus[0]) for r in outcome.results]
                 sums = blocks.next_for(after.sample.cluster)
                 if all(found):
-                    add_sample(sums, found)
+                    sums.add_sample(found)
             old, new = sample_value(before.results), sample_value(after.results)
         if old is None or new is None:
             self._unscored_in_both += old is new

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from bench._contract.scoring import Scorer, Totals
 from bench._results.intervals import Interval
@@ -28,6 +29,15 @@ class Sums:
             self.measured[name] += times
         for name, value in counts.items():
             self.counts[name] += value * times
+
+    def add_sample(self, measures: Sequence[Any], times: int = 1) -> None:
+        """Add a scorer's `[value, metrics, counts]` for each attempt at `times` like samples."""
+        passes = 0
+        for value, metrics, counts in measures:
+            self.add(metrics, counts, times)
+            passes += value is True
+        if isinstance(measures[0][0], bool):
+            self.passes[len(measures), passes] += times
 
     def absorb(self, other: Sums, times: int) -> None:
         self.n += other.n * times

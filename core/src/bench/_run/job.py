@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
-from pathlib import Path
 
 import attrs
 
@@ -12,14 +11,11 @@ from bench._contract.executors import Workers
 from bench._errors import BenchError
 from bench._plugins.registry import plugins
 from bench._results import codec
-from bench._results.finding import find_run, previous_run
-from bench._results.manifest import BenchmarkRecord
-from bench._results.pairing import check_comparable, matching_benchmarks
 from bench._results.report import Report, make_report
 from bench._results.runs import Run, stored
 from bench._results.store import Store
 from bench._results.summary import summarise
-from bench._run import claiming, resuming
+from bench._run import claiming, history, resuming
 from bench._run.calling import Caller
 from bench._run.claiming import Claimed, Intent
 from bench._run.events import Events
@@ -32,17 +28,7 @@ from bench._settings import Settings
 
 class Job:
     def __init__(self, settings: Settings, observer: Observer) -> None:
-        comparing = {
-            "--until-decided": settings.until_decided,
-            "--fail-on-regression": settings.fail_on_regression,
-            "--max-drop": settings.max_drop is not None,
-        }
-        for flag, given in comparing.items():
-            if given and settings.baseline is None:
-                remedy = "Pass --baseline RUN, or --baseline previous."
-                raise BenchError(f"{flag} needs a baseline.", remedy=remedy)
-        if settings.until_decided and settings.metric:
-            raise BenchError("--until-decided watches the headline score, so it takes no --metric.")
+        history.require_baseline(settings)
         self._settings, self._observer = settings, observer
         self._executor = plugins().executors.build(settings.executor, settings.executor_options)
         self._budget = Budget(settings.max_cost) if settings.max_cost is not None else None
@@ -60,48 +46,13 @@ class Job:
         elif may_resume and not earlier:
             self._claimed = claiming.take_up_interrupted(store, intents)
         manifests = [each.row.manifest for each in self._claimed] or [i.manifest for i in intents]
-        self._baseline = self._find_baseline(store, [r["name"] for r in manifests[0]["benchmarks"]])
-        strict = settings.baseline != "previous" or settings.until_decided
-        if self._baseline and strict:
-            for manifest in manifests:
-                _check_baseline(self._baseline, manifest["benchmarks"])
+        before = self._claimed[0].row.key if self._claimed else None
+        self._baseline = history.find_baseline(store, settings, manifests, self._observer, before)
         if not self._claimed:
-            self._mention_changed_files(store, intents[0])
+            history.mention_changed_files(store, manifests[0], self._observer)
             self._claimed = claiming.create(store, intents, stored(earlier)[1] if earlier else None)
         if settings.cache:
             store.index_for_cache()
-
-    def _find_baseline(self, store: Store, names: list[str]) -> Run | None:
-        wanted, before = (
-            self._settings.baseline,
-            self._claimed[0].row.key if self._claimed else None,
-        )
-        if wanted != "previous":
-            return None if wanted is None else find_run(store, wanted, before=before)
-        found = previous_run(store, names, before=before)
-        message = f"There is no earlier complete run of {', '.join(names)} to compare with."
-        if found is None and self._settings.until_decided:
-            raise BenchError(message, remedy="Run once without --until-decided.")
-        if found is None:
-            self._observer.warn(message)
-        return found
-
-    def _mention_changed_files(self, store: Store, intent: Intent) -> None:
-        if intent.plan.kind != "run":
-            return
-        files = {
-            (r["folder"], Path(r["source"]).name): r for r in intent.plan.records if r["folder"]
-        }
-        for row, _ in zip(store.rows("status != 'preparing'"), range(100), strict=False):
-            for old in row.manifest["benchmarks"] if row.manifest["kind"] == "run" else ():
-                record = files.pop((old["folder"] or "", Path(old["source"]).name), None)
-                if record and record["data_hash"] != old["data_hash"]:
-                    self._observer.warn(
-                        f"{record['source']} has changed since run {row.id}; only its unchanged "
-                        "samples can be compared."
-                    )
-            if not files:
-                return
 
     async def execute(self) -> None:
         """Work on each run in turn. One that must stop is left so that it can be resumed."""
@@ -193,16 +144,15 @@ class Job:
             data.key, status, manifest, [summary.to_dict() for summary in summaries]
         )
 
-    def discard_if_empty(self) -> bool:
+    def discard_if_empty(self) -> None:
         """Remove the runs if no model has answered, so that a bad set-up leaves nothing."""
         if any(each.resumed or each.data.has_replies() for each in self._claimed):
-            return False
+            return
         for each in self._claimed:
             with contextlib.suppress(BenchError):
                 each.data.store.delete_run(each.row.key)
             each.lock.release(for_good=True)
         self._claimed = []
-        return True
 
     def report(self) -> Report:
         runs = [Run(each.data.store, each.data.store.row(each.row.key)) for each in self._claimed]
@@ -212,15 +162,3 @@ class Job:
         for each in self._claimed:
             with contextlib.suppress(BenchError):
                 each.lock.release(for_good=each.data.store.row(each.row.key).status == "finished")
-
-
-def _check_baseline(baseline: Run, records: Sequence[BenchmarkRecord]) -> None:
-    base_records = stored(baseline)[0].manifest["benchmarks"]
-    matches = matching_benchmarks(base_records, records)
-    if not matches:
-        had = ", ".join(record["name"] for record in base_records)
-        raise BenchError(
-            f"the baseline, run {baseline.id}, has none of these benchmarks. It has: {had}."
-        )
-    for base_at, at in matches:
-        check_comparable(baseline.id, base_records[base_at], records[at])

@@ -108,7 +108,7 @@ class Runner:
         async with asyncio.TaskGroup() as self._tasks:
             for started in range(1, width + 1):
                 self._tasks.create_task(self._work_through(pending, may_defer))
-                # Started all at once, requests stay in step, and each waits on a wave's work.
+                # Started all at once, requests stay in step and wait on each other.
                 if (
                     self._model
                     and not self._model.takes_batches

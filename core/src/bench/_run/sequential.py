@@ -12,7 +12,7 @@ from bench._results.paired import ALPHA
 from bench._results.pairing import by_id, matching_benchmarks
 from bench._results.run_data import RunData
 from bench._results.runs import Run, stored
-from bench._results.summary import sample_status, sample_value
+from bench._results.values import sample_status, sample_value
 
 
 @attrs.define

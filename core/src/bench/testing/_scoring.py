@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from bench._contract.models import Request, Response
 from bench._contract.samples import Sample, as_text
-from bench._contract.scoring import Aggregate, Attempt, Corpus, Score, Scorer, Totals
+from bench._contract.scoring import Aggregate, Attempt, Corpus, Score, Scorer
 from bench._data.reasoning import visible_reply
 from bench._plugins.registry import plugins
+from bench._results.totals import Sums
 
 
 def _built(scorer: str | Scorer, options: Mapping[str, Any] | None) -> Scorer:
@@ -61,18 +61,7 @@ def aggregate(
     scorer: str | Scorer, scores: Iterable[Score], *, options: Mapping[str, Any] | None = None
 ) -> Aggregate:
     """Return what a scorer makes of these scores, each taken as a sample of its own."""
-    scores = list(scores)
-    counts: defaultdict[str, float] = defaultdict(float)
-    measured: defaultdict[str, list[float]] = defaultdict(list)
-    for item in scores:
-        for name, count in item.counts.items():
-            counts[name] += count
-        for name, value in item.metrics.items():
-            measured[name].append(value)
-    totals = Totals(
-        n=len(scores),
-        counts=dict(counts),
-        means={name: sum(values) / len(values) for name, values in measured.items()},
-        passes=Counter((1, int(s.value)) for s in scores if isinstance(s.value, bool)),
-    )
-    return _built(scorer, options).aggregate(totals)
+    sums = Sums()
+    for each in scores:
+        sums.add_sample([(each.value, each.metrics, each.counts)])
+    return _built(scorer, options).aggregate(sums.totals())

@@ -13,6 +13,6 @@ finally:
     if sys.modules.get(_COMMAND_LINE, sys) is None:
         del sys.modules[_COMMAND_LINE]
 
-from httpx_aiohttp import AiohttpTransport
+from httpx_aiohttp import AiohttpTransport  # noqa: E402 - it imports httpx
 
 __all__ = ["AiohttpTransport", "httpx"]

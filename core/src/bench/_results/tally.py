@@ -1,0 +1,123 @@
+"""Counting a benchmark's results as they stream past."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from bench._json import loads
+from bench._results import codec
+from bench._results.anytime import Wager
+from bench._results.codec import ResultRow, SampleRow
+from bench._results.intervals import Interval, Observations, mean_interval
+from bench._results.manifest import BenchmarkRecord
+from bench._results.totals import Sums
+from bench._results.values import sample_status, sample_value, stratum_of
+
+_MOST_SLICES = 500
+_MOST_UNREAD = 2000
+
+
+class Count:
+    """The samples of a benchmark, or of one slice of it."""
+
+    def __init__(self) -> None:
+        self.statuses: defaultdict[str, int] = defaultdict(int)
+        self.scores = Observations()
+        self.latencies = array("f")
+        self.input_tokens = self.output_tokens = 0
+
+    def add(
+        self, status: str, results: Sequence[ResultRow], group: str | None, stratum: str
+    ) -> None:
+        self.statuses[status] += 1
+        if status == "scored":
+            self.scores.add(sample_value(results), group, stratum)
+        for result in results:
+            if result.latency is not None:
+                self.latencies.append(result.latency)
+                self.input_tokens += result.input_tokens or 0
+                self.output_tokens += result.output_tokens or 0
+
+    def figures(self, bounds: Interval | None, *, anytime: bool) -> dict[str, Any]:
+        interval = None
+        if self.scores:
+            interval = (_anytime_interval if anytime else mean_interval)(self.scores, bounds)
+        return {
+            "samples": sum(self.statuses.values()),
+            "scored": self.statuses["scored"],
+            "unscored": self.statuses["unscored"],
+            "errors": self.statuses["error"],
+            "score": self.scores.mean() if self.scores else None,
+            "ci": interval,
+            "input_tokens": self.input_tokens if self.latencies else None,
+            "output_tokens": self.output_tokens if self.latencies else None,
+        }
+
+
+def _anytime_interval(scores: Observations, bounds: Interval | None) -> Interval | None:
+    if bounds is None:
+        return None
+    middle, reach = (bounds[0] + bounds[1]) / 2, (bounds[1] - bounds[0]) / 2
+    wager = Wager()
+    for total, weight in scores.clusters():
+        wager.add(round((total / weight - middle) / reach, 6))
+    lower, upper = wager.interval()
+    return middle + lower * reach, middle + upper * reach
+
+
+class Tally:
+    def __init__(self, record: BenchmarkRecord, repeats: int) -> None:
+        self.record, self._repeats = record, repeats
+        self.whole = Count()
+        self.slices: dict[tuple[str, str], Count] = {}
+        self._slices_by_text: dict[str, list[Count]] = {}
+        self.flags: Counter[int] = Counter()
+        self.truncated_failures = 0
+        self.passes: int | None = None
+        self.sums: defaultdict[str, Sums] = defaultdict(Sums)
+        self._unread: defaultdict[tuple[str | None, ...], int] = defaultdict(int)
+        self.side_values: defaultdict[str, Sums] = defaultdict(Sums)
+
+    def add(self, sample: SampleRow, results: list[ResultRow]) -> None:
+        status = sample_status(results, self._repeats)
+        self.whole.add(status, results, sample.cluster, stratum_of(self.record, sample))
+        if sample.slices:
+            for count in self._slices_by_text.get(sample.slices) or self._slices(sample.slices):
+                count.add(status, results, sample.cluster, "")
+        for result in results:
+            if result.flags:
+                self.flags[result.flags] += 1
+                self.truncated_failures += result.flags & codec.TRUNCATED and not result.correct
+            if result.correct is not None:
+                self.passes = (self.passes or 0) + result.correct
+        if status in ("scored", "unscored"):
+            # Most samples' measures are alike, so each distinct one is read only once.
+            self._unread[sample.scorer, *[result.measures for result in results]] += 1
+            if len(self._unread) == _MOST_UNREAD:
+                self.read_measures()
+
+    def read_measures(self) -> None:
+        for (own, *texts), times in self._unread.items():
+            attempts = [loads(text or "{}") for text in texts]
+            for scorer, (value, metrics, _) in attempts[0].items():
+                measures = [attempt[scorer] for attempt in attempts if scorer in attempt]
+                self.sums[scorer].add_sample(measures, times)
+                if scorer != own and value is not None and scorer not in metrics:
+                    for measure in measures:
+                        self.side_values[scorer].add({scorer: measure[0] or 0.0}, {}, times)
+        self._unread.clear()
+
+    def _slices(self, text: str) -> list[Count]:
+        counts = []
+        for column, name in loads(text).items():
+            known = (column, name) in self.slices or len(self.slices) < _MOST_SLICES
+            counts.append(self.slices.setdefault((column, name if known else "(other)"), Count()))
+        if len(self._slices_by_text) < 10 * _MOST_SLICES:
+            self._slices_by_text[text] = counts
+        return counts
+
+    def flagged(self, flag: int) -> int:
+        return sum(count for flags, count in self.flags.items() if flags & flag)
