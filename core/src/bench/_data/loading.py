@@ -39,6 +39,8 @@ class Entry(NamedTuple):
     position: int | None = None
     """Like `prompt`, as an earlier run stored it."""
     prompt: str | None = None
+    body: str | None = None
+    """The fields as that run packed them, if they are unchanged."""
 
 
 class Loaded:

@@ -74,18 +74,16 @@ class RunData:
         """Take over the model's replies to this run's samples, which keep their positions."""
         query = (
             f"SELECT position, repeat, turn, body FROM replies WHERE run = {source.key} "
-            f"AND turn NOT LIKE '{JUDGE_TURN}%' ORDER BY position"
+            f"AND position BETWEEN ? AND ? AND turn NOT LIKE '{JUDGE_TURN}%'"
         )
-        # Without request keys, so that the cache does not take old replies for the newest.
-        insert = (
-            f"INSERT INTO replies SELECT {self.key}, ?1, ?2, ?3, NULL, ?4 FROM samples "
-            f"WHERE run = {self.key} AND position = ?1"
-        )
-        with source.store.explained():
-            rows = source.store.db.execute(query)
-            while page := rows.fetchmany(_PAGE_ROWS):
-                with self.store.transaction() as db:
-                    db.executemany(insert, page)
+        mine = f"SELECT position FROM samples WHERE run = {self.key} AND position > ? ORDER BY 1"
+        last = -1
+        # A page at a time: a query left open would keep this process from writing after another.
+        while page := self.store.query(f"{mine} LIMIT {_PAGE_ROWS}", (last,)):
+            kept, last = {position for (position,) in page}, page[-1][0]
+            found = source.store.query(query, (page[0][0], last))
+            # Without request keys, so that the cache does not take old replies for the newest.
+            self.write(((*row[:3], None, row[3]) for row in found if row[0] in kept), ())
 
     def forget_errors(self) -> None:
         """Make failed attempts pending again. Their judge's replies go too, being of no use."""

@@ -110,7 +110,8 @@ class _SourcePlanner:
         if external is not None and (bounds := record["range"]):
             record["range"] = [min(bounds[0], external), max(bounds[1], external)]
         reply = recorded_reply(fields.pop("output", None)) if plan.kind == "score" else None
-        body, packed_prompt = pack_sample(fields), dumps(prompt) if prompt else entry.prompt
+        body = entry.body or pack_sample(fields)
+        packed_prompt = dumps(prompt) if prompt else entry.prompt
         self.hash.update(f"{sample.id}\0{own}{body}{packed_prompt}{reply}".encode())
         position = self._positions.get(sample.id, len(plan.spool))
         row = (

@@ -84,9 +84,10 @@ class Earlier:
             yield from self._relabelled(self._corrected)
             return
         for row in self._rows():
-            fields, slices = unpack_fields(row.id, row.body or ""), loads(row.slices or "{}")
+            fields = unpack_fields(row.id, row.body or "")
+            slices = loads(row.slices) if row.slices else {}
             asked = row.pairing_key[:_INPUT_HASH_LENGTH]
-            yield Entry(fields, asked, slices, True, row.position, row.prompt)
+            yield Entry(fields, asked, slices, True, row.position, row.prompt, row.body)
 
     def _relabelled(self, corrected: Loaded) -> Iterator[Entry]:
         positions = {row.id: row.position for row in self._rows()}
