@@ -14,6 +14,7 @@ CHAT = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": 
         ({"Question": "Q", "Expected Answer": "A"}, "Q", "A"),
         ({"userPrompt": "Q", "ground-truth": "A", "answer": "a model's"}, "Q", "A"),
         ({"Review #": "R1", "Review Text": "Q", "Sentiment": "A"}, "Q", "A"),
+        ({"### Question": "Q", "### Answer": "A", "notes": "a longer text"}, "Q", "A"),
         ({"question": 1, "prompt": "Q", "answer": "A"}, "Q", "A"),
         ({"prompt": "Q", "sql": "A"}, "Q", "A"),
         ({"text": "Q", "label": 0, "prediction": 1}, "Q", "0"),

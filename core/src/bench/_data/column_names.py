@@ -57,7 +57,9 @@ PAIRED_INPUTS = (("premise", "hypothesis"), ("sentence1", "sentence2"), ("claim"
 
 def plain_name(column: str) -> str:
     """Fold case and spacing: `Expected Output`, `expectedOutput` and `expected-output` are one."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column.replace("#", "_number_"))
+    # `Question #` numbers the rows, but `### Question` is only a heading.
+    numbered = re.sub(r"#\s*$", "_number", column)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", numbered)
     return re.sub(r"[\W_]+", "_", spaced).strip("_").casefold()
 
 

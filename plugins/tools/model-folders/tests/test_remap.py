@@ -237,7 +237,7 @@ def test_comments_survive_wherever_they_stand(folder):
 
 def test_awkward_names_are_written_so_that_they_read_back(folder):
     folder.add("tickets")
-    folder.write("a: #1 ü.jsonl", [{"Frage: #": "Why is it so? Tell me.", "2024": "yes: no"}])
+    folder.write("a: #1 ü.jsonl", [{"Frage: #a": "Why is it so? Tell me.", "2024": "yes: no"}])
     folder.ok("init")
     assert folder.data()["per_file"]["a: #1 ü.jsonl"]["field_map"]["expected_output"] == "2024"
     assert "up to date" in folder.ok("remap").stdout
