@@ -83,7 +83,12 @@ class RunData:
             kept, last = {position for (position,) in page}, page[-1][0]
             found = source.store.query(query, (page[0][0], last))
             # Without request keys, so that the cache does not take old replies for the newest.
-            self.write(((*row[:3], None, row[3]) for row in found if row[0] in kept), ())
+            replies = (
+                (position, repeat, turn, None, body)
+                for position, repeat, turn, body in found
+                if position in kept
+            )
+            self.write(replies, ())
 
     def forget_errors(self) -> None:
         """Make failed attempts pending again. Their judge's replies go too, being of no use."""
