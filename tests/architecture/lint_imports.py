@@ -89,7 +89,7 @@ def lint(config, sources):
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, ".importlinter").open("w") as file:
             parser.write(file)
-        command = [Path(sys.executable).with_name("lint-imports"), "--no-cache", "--no-logo"]
+        command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sources))}
         return subprocess.run(command, cwd=folder, env=environment).returncode
 

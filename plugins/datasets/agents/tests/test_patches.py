@@ -52,6 +52,8 @@ def test_the_patch_is_found_and_nothing_else(reply, patch):
 def test_git_applies_a_patch_whose_empty_context_line_lost_its_space(tmp_path):
     (tmp_path / "mill.py").write_text("a = 1\nb = 2\n\nc = 4\n")
     patch = verdict(f"```diff\n{PATCH[:-2]}\n```").extracted
+    # Within another repository, git would look for the file from that one's root.
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
     subprocess.run(["git", "apply"], input=patch.encode(), cwd=tmp_path, check=True)
     assert (tmp_path / "mill.py").read_text() == "a = 1\nb = 3\n\nc = 4\n"
 
