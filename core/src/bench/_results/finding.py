@@ -34,14 +34,14 @@ def find_run(
     if isinstance(reference, Run):
         return reference
     text = os.fspath(reference)
-    exact = f"{_VISIBLE} AND (id = ?1 OR (?1 IN (name, 'last') AND key < ?2))"
-    if row := next(store.rows(exact, text, before or _NO_LIMIT), None):
+    exact = f"{_VISIBLE} AND (id = ? OR (? IN (name, 'last') AND key < ?))"
+    if row := next(store.rows(exact, text, text, before or _NO_LIMIT), None):
         return Run(store, row)
     if Path(text).is_file():
         from bench._results.export import read_export
 
         return read_export(Path(text))
-    matches = list(store.rows(f"{_VISIBLE} AND substr(id, 1, length(?1)) = ?1", text))
+    matches = list(store.rows(f"{_VISIBLE} AND substr(id, 1, length(?)) = ?", text, text))
     if len(matches) == 1 and text:
         return Run(store, matches[0])
     if matches:

@@ -102,14 +102,14 @@ class RunData:
 
     def cut_after(self, benchmark: int, position: int) -> int:
         """Drop a benchmark's later samples, but not their replies. Return how many are left."""
-        mine = f"FROM samples WHERE run = {self.key} AND benchmark = ?1"
+        mine = f"FROM samples WHERE run = {self.key} AND benchmark = ?"
         with self.store.transaction() as db:
             db.execute(
                 f"DELETE FROM results WHERE run = {self.key} "
-                f"AND position IN (SELECT position {mine} AND position > ?2)",
+                f"AND position IN (SELECT position {mine} AND position > ?)",
                 (benchmark, position),
             )
-            db.execute(f"DELETE {mine} AND position > ?2", (benchmark, position))
+            db.execute(f"DELETE {mine} AND position > ?", (benchmark, position))
             return int(db.execute(f"SELECT count(*) {mine}", (benchmark,)).fetchone()[0])
 
     def named_task_types(self, condition: str) -> list[str | None]:
