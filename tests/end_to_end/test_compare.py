@@ -313,6 +313,7 @@ def test_until_decided_stops_early_and_counts_replies_in_the_order_drawn(run, se
     assert found["paired"] == only(in_order)["scored"] == asked < 200
     assert 0 < found["ci"][0] < 0.2 < found["ci"][1]
     assert only(outcome)["stopped_early"]
+    assert only(outcome)["metric_cis"] == {}
     assert "cannot serve as a baseline" in compare("early", "base").stderr
 
 

@@ -107,3 +107,55 @@ def test_repeats_are_averaged_within_a_sample(run, server, rows_file, only):
 
     assert (server.count, summary["samples"], summary["scored"]) == (20, 5, 5)
     assert summary["score"] == 0.25
+
+
+@pytest.fixture
+def judge():
+    """A judge whose every verdict takes 100 tokens in and 1 out, and the flags that name it."""
+    choice = {"message": {"content": "Verdict: [[correct]]"}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 1}
+    with FakeServer(FakeReply(body={"choices": [choice], "usage": usage})) as server:
+        yield server, ("--judge", "openai:judge", "--judge-url", server.url)
+
+
+def test_a_judges_usage_is_reported_apart_from_the_models(run, sums, only, judge):
+    _, named = judge
+    alone = only(run(sums(5), "--price", "1,1"))
+
+    judged = only(run(sums(5), "--price", "1,1", *named, "--judge-price", "1000,20000"))
+
+    assert alone["judge_usage"] is None
+    assert (judged["cost"], judged["input_tokens"]) == (alone["cost"], alone["input_tokens"])
+    assert judged["judge_usage"] == pytest.approx(
+        {"requests": 5, "input_tokens": 500, "output_tokens": 5, "cost": 0.6}
+    )
+    assert "the judge took 500/5 tokens and cost" in cli("show").stdout
+
+
+def test_max_cost_covers_the_judge_across_resumes(run, server, sums, only, judge):
+    judging, named = judge
+    arguments = (sums(20), "--price", "0,1000000", *named, "--judge-price", "0,3000000")
+
+    for _ in range(2):
+        stopped = run(*arguments, "--max-cost", 30)
+        assert stopped.exit_code == 3
+        assert 27 <= server.count + 3 * judging.count <= 30
+
+    finished = only(run(*arguments, "--max-cost", 80))
+    assert (finished["scored"], server.count, judging.count) == (20, 20, 20)
+    assert (finished["cost"], finished["judge_usage"]["cost"]) == (20, 60)
+
+
+def test_max_cost_limits_the_judge_of_a_rescore(run, sums, judge):
+    judging, named = judge
+    run(sums(20), "--price", "0,1000000")
+
+    stopped = cli("rescore", "last", *named, "--judge-price", "0,1000000", "--max-cost", 5)
+
+    assert (stopped.exit_code, judging.count) == (3, 5)
+
+
+def test_max_cost_says_when_it_cannot_cover_the_judge(run, sums, judge):
+    outcome = run(sums(2), "--price", "1,1", *judge[1], "--max-cost", 5)
+
+    assert "Without --judge-price" in outcome.stderr

@@ -72,3 +72,20 @@ def test_bash_completes_commands_and_flags():
     )
 
     assert done.stdout.splitlines() == ["compare completion", "--max-drop"]
+
+
+@pytest.mark.parametrize("output", ["table", "json", "csv"])
+def test_a_closed_pipe_is_not_a_failed_gate_and_files_are_still_saved(rows_file, tmp_path, output):
+    file = rows_file({"input": f"q{n}", "expected_output": "a", "output": "a"} for n in range(200))
+    command = [sys.executable, "-m", "bench", "score", file, "--output", output]
+    reading, writing = os.pipe()
+    os.close(reading)
+
+    done = subprocess.run(
+        [*command, "--save", tmp_path / "saved.jsonl"], stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+
+    assert done.returncode == 141
+    assert b"Traceback" not in done.stderr
+    assert len((tmp_path / "saved.jsonl").read_text().splitlines()) == 200

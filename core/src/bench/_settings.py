@@ -53,6 +53,7 @@ class Settings:
     judge: str | None = None
     judge_url: str | None = None
     judge_api_key_env: str | None = None
+    judge_price: str | None = None
     unsafe_code: bool = False
 
     concurrency: int | None = None
@@ -139,14 +140,13 @@ def parse_price(text: str) -> tuple[float, float]:
 def _checked(name: str, value: Any) -> Any:
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
-    if name == "price" and isinstance(value, (list, tuple)) and value:
+    if name in ("price", "judge_price") and isinstance(value, (list, tuple)) and value:
         value = value if isinstance(value[0], str) else ",".join(map(str, value))
     value = convert_field(Settings, name, value)
     if name in _RANGES and value is not None and not _RANGES[name][0](value):
         raise ValueError(f"expected a number {_RANGES[name][1]}, got {value!r}")
-    if name == "price":
-        for price in value:
-            parse_price(price)
+    for price in {"price": value, "judge_price": [value]}.get(name, ()):
+        parse_price(price)
     return value
 
 
@@ -188,6 +188,8 @@ def make_settings(values: Mapping[str, Any], *, config: Mapping[str, Any] = EMPT
         for name in ("base_url", "api_key_env", "name", "price", "backend_options"):
             if name in ("name", "price") or len(backends) > 1:
                 below.pop(name, None)
+    if given.get("judge", below.get("judge")) != below.get("judge", given.get("judge")):
+        below.pop("judge_price", None)
     merged = over(below)
     if "per_file" in below:
         merged["per_file"] = {name: over(own, below) for name, own in below["per_file"].items()}

@@ -20,6 +20,7 @@ from bench._results.report import Report
 from bench._results.runs import Run
 from bench._results.wording import (
     caveats,
+    metric_text,
     one_line,
     question_of,
     run_labels,
@@ -49,6 +50,7 @@ __all__ = [
     "cost_text",
     "gap_text",
     "interval_text",
+    "metric_text",
     "one_line",
     "p_value_text",
     "pareto_front",

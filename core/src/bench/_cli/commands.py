@@ -13,7 +13,8 @@ from bench._cli.plugin_command import plugin
 from bench._cli.values import load_plugins, setting_values
 
 _READING = ("--task-type", "--map", "--format", "--sheet", "--source-option", "--plugin")
-_WORKING = ("--name", "--concurrency", "--timeout", "--wait", "--cache", "--store", "--plugin")
+_ASKING = ("--concurrency", "--timeout", "--wait", "--max-cost", "--cache")
+_WORKING = ("--name", *_ASKING, "--store", "--plugin")
 _EXECUTING = ("--executor", "--executor-option", "--ray-address")
 _GATES = ("--metric", "--min-score", "--fail-on-regression", "--max-drop", "--max-errors")
 _LISTING: dict[str, Any] = {"help": "table (the default) or json."}

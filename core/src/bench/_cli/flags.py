@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
+from bench._cli.pipes import PipeAware
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -91,6 +93,7 @@ _GROUPS: dict[str, list[tuple[str, str, dict[str, Any], str]]] = {
         ("--judge-url", "URL", {}, "The judge's server."),
         ("--judge-model", "NAME", {}, "Short for --judge openai:NAME."),
         ("--judge-api-key-env", "NAME", {}, "The variable that holds the judge's key."),
+        ("--judge-price", "IN,OUT", {}, "The judge's prices of a million tokens."),
         ("--unsafe-code", "", _ON, "Run generated code without the sandbox."),
     ],
     "Run": [
@@ -102,7 +105,7 @@ _GROUPS: dict[str, list[tuple[str, str, dict[str, Any], str]]] = {
         ("--repeats", "N", _INT, "Ask each sample N times."),
         ("--rpm", "N", _NUMBER, "At most N requests a minute."),
         ("--tpm", "N", _NUMBER, "At most N tokens a minute."),
-        ("--max-cost", "AMOUNT", _NUMBER, "Stop, resumably, before spending more. Needs --price."),
+        ("--max-cost", "AMOUNT", _NUMBER, "Stop, resumably, before spending more. Needs prices."),
         ("--dry-run", "", _ON, "Show the first prompts and the estimate; send nothing."),
         ("--resume", "RUN", {}, "Go on with a run, and retry its errors."),
         ("--fresh", "", _ON, "Start anew even if the same command was interrupted."),
@@ -150,7 +153,7 @@ def flags(*wanted: str, without: Iterable[str] = (), **changes: dict[str, Any]) 
 ALL_GROUPS = tuple(_GROUPS)
 
 
-class Command(click.Command):
+class Command(PipeAware):
     """Lists its flags by group."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -14,17 +14,18 @@ from typing import NoReturn
 import click
 
 from bench._cli.commands import COMMANDS
+from bench._cli.pipes import BROKEN_PIPE, PipeAware
 from bench._cli.proxy_form import is_proxy_form, proxy_form
 from bench._display.text import say
 from bench._errors import BenchError, did_you_mean
 from bench._plugins.packages import install_hint
 from bench._plugins.registry import plugins
 
-BAD_INPUT, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 70, 130, 141
+BAD_INPUT, OUR_FAULT, INTERRUPTED = 2, 70, 130
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
-class _Commands(click.Group):
+class _Commands(PipeAware, click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         added = plugins().commands
         # One with two owners is an error only when it is called.

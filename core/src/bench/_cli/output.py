@@ -48,11 +48,14 @@ def emit_report(
     from bench._display.text import say
     from bench._results.writing import write_stream
 
-    if flags.get("output") in (None, "table", "json"):
-        emit(flags, data or report.to_dict, show)
-    else:
-        sys.stdout.flush()
-        write_stream(sys.stdout.buffer, flags["output"], Replayed(report.rows), report)
-    for path in flags.get("save") or ():
-        report.save(path)
-        say(f"Saved {path}")
+    try:
+        if flags.get("output") in (None, "table", "json"):
+            emit(flags, data or report.to_dict, show)
+        else:
+            sys.stdout.flush()
+            write_stream(sys.stdout.buffer, flags["output"], Replayed(report.rows), report)
+    finally:
+        # Also when `head` or a pager has closed standard output.
+        for path in flags.get("save") or ():
+            report.save(path)
+            say(f"Saved {path}")

@@ -34,11 +34,17 @@ def _elided(cell: Cell, room: int) -> Cell:
     return f"{text[: room // 2]}…{text[len(text) - (room - 1 - room // 2) :]}", style
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # rich would exit with status 1, which is that of a failed gate.
+        raise BrokenPipeError
+
+
 class Page:
     def __init__(self, file: IO[str] | None = None) -> None:
         file = file or sys.stdout
         width = shutil.get_terminal_size((100, 24)).columns
-        self._console = Console(file=file, width=width, markup=False, emoji=False, highlight=False)
+        self._console = _Console(file=file, width=width, markup=False, emoji=False, highlight=False)
         self.width = width
 
     def line(self, *cells: Cell, indent: int = 0) -> None:

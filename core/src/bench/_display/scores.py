@@ -13,6 +13,7 @@ from bench._results.records import Slice, Summary
 from bench._results.runs import Run, stored
 from bench._results.wording import (
     caveats,
+    metric_text,
     one_line,
     run_labels,
     why_incomplete,
@@ -75,15 +76,19 @@ def _rows(summary: Summary, *, asked: bool, brief: bool) -> Iterator[list[Cell]]
 
 def _remarks(summary: Summary) -> Iterator[Cell]:
     yield from ((caveat, "yellow") for caveat in caveats(summary))
-    for name, value in summary.metrics.items():
+    for name in summary.metrics:
         if name != summary.metric:
-            yield f"{name} {value:.3f}" if abs(value) < 10 else f"{name} {value:,.1f}"
+            yield f"{name} {metric_text(summary, name)}"
     if summary.cost is not None:
         about = "about " if summary.tokens_estimated else ""
         each = summary.cost_per_correct
         yield f"cost {about}{cost_text(summary.cost)}" + (
             f" ({cost_text(each)} a correct answer)" if each is not None else ""
         )
+    if used := summary.judge_usage:
+        tokens = f"{_count(used['input_tokens'])}/{_count(used['output_tokens'])}"
+        cost = "" if used["cost"] is None else f" and cost {cost_text(used['cost'])}"
+        yield f"the judge took {tokens} tokens{cost} besides"
 
 
 def _show_grid(page: Page, grid: Grid, *, brief: bool) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from array import array
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, Protocol
 
 from bench._results.distributions import Z95, t95
 
@@ -20,6 +20,29 @@ class Spread(NamedTuple):
     clusters: int
     freedom: float
     """Fewer than the clusters less one where a few large ones carry most of the weight."""
+
+
+def spread_of(mean: float, clusters: Iterable[tuple[float, float, int]], *, alike: bool) -> Spread:
+    """Each of `clusters` is some of one weight: (summed squared residuals, weight, how many)."""
+    variance, squared_weights, count = 0.0, 0.0, 0
+    for squares, weight, times in clusters:
+        # Dividing by 1 - weight undoes a cluster's pull on the mean that it is set against.
+        variance += squares / max(1 - weight, 1e-12)
+        squared_weights += weight * weight * times
+        count += times
+    freedom = max(1.0, round(1 / squared_weights - 1, 6))
+    return Spread(mean, 0.0 if alike or count == 1 else variance, count, freedom)
+
+
+class Measured(Protocol):
+    """What an interval needs to know of the samples' values."""
+
+    def __len__(self) -> int: ...
+    @property
+    def independent(self) -> bool: ...
+    def all_at(self, ends: Interval) -> bool: ...
+    def mean(self) -> float: ...
+    def spread(self) -> Spread: ...
 
 
 class Observations:
@@ -47,6 +70,9 @@ class Observations:
         grouped = len(self) - self._clusters.count(-1)
         return grouped == len(self._groups) and len(set(Counter(self._strata).values())) == 1
 
+    def all_at(self, ends: Interval) -> bool:
+        return self.values.count(ends[0]) + self.values.count(ends[1]) == len(self)
+
     def mean(self) -> float:
         if len(self._stratum_numbers) == 1:
             return math.fsum(self.values) / len(self)
@@ -67,15 +93,9 @@ class Observations:
         yield from zip(totals, weights, strict=True)
 
     def spread(self) -> Spread:
-        mean, variance, squared_weights, count = self.mean(), 0.0, 0.0, 0
-        for total, weight in self.clusters():
-            # Dividing by 1 - weight undoes a cluster's pull on the mean that it is set against.
-            variance += (total - mean * weight) ** 2 / max(1 - weight, 1e-12)
-            squared_weights += weight * weight
-            count += 1
-        if count == 1 or min(self.values) == max(self.values):
-            variance = 0.0
-        return Spread(mean, variance, count, max(1.0, round(1 / squared_weights - 1, 6)))
+        mean = self.mean()
+        clusters = (((total - mean * weight) ** 2, weight, 1) for total, weight in self.clusters())
+        return spread_of(mean, clusters, alike=min(self.values) == max(self.values))
 
 
 def wilson(share: float, n: float) -> Interval:
@@ -85,7 +105,7 @@ def wilson(share: float, n: float) -> Interval:
     return (0.0 if share <= 0 else centre - reach, 1.0 if share >= 1 else centre + reach)
 
 
-def mean_interval(observations: Observations, bounds: Interval | None) -> Interval | None:
+def mean_interval(observations: Measured, bounds: Interval | None) -> Interval | None:
     """Wilson's interval, at the effective sample size unless verdicts are independent pass/fail.
 
     Without bounds it is Student's, and there is none for a single cluster.
@@ -95,10 +115,9 @@ def mean_interval(observations: Observations, bounds: Interval | None) -> Interv
         reach = t95(freedom) * math.sqrt(variance)
         return (mean - reach, mean + reach) if clusters > 1 else None
     low, width = bounds[0], bounds[1] - bounds[0]
-    values = observations.values
-    two_valued = values.count(bounds[0]) + values.count(bounds[1]) == len(values)
+    two_valued = observations.all_at(bounds)
     share = min(1.0, max(0.0, (observations.mean() - low) / width))
-    size = float(len(values))
+    size = float(len(observations))
     if not (two_valued and observations.independent):
         _, variance, clusters, freedom = observations.spread()
         if variance < 1e-24 * width**2:

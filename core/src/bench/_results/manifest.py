@@ -72,6 +72,7 @@ class Manifest(TypedDict):
     extra_body: dict[str, Any]
     max_input_tokens: int | None
     price: list[float] | None
+    judge_price: NotRequired[list[float] | None]
     sequential: bool
     """Whether `--until-decided` was watching, so that only anytime-valid intervals hold."""
     versions: dict[str, str]

@@ -21,6 +21,7 @@ from bench._results.runs import Run, stored
 from bench._results.totals import Blocks, bootstrap, central_95
 from bench._results.values import (
     bounds_of,
+    cost_of,
     sample_status,
     sample_value,
     stratum_of,
@@ -224,7 +225,7 @@ class Pairs:
         means = [[total / totals[3] for total in totals[:3]] for totals in self._usage]
         changes = [Change(what, old, new) for what, old, new in zip(_USAGE, *means, strict=True)]
         costs = [
-            (price[0] * mean[1] + price[1] * mean[2]) / 1e6
+            cost_of(price, mean[1], mean[2])
             for manifest, mean in zip(self._manifests, means, strict=True)
             if (price := manifest["price"])
         ]

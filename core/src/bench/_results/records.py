@@ -54,6 +54,10 @@ class Summary:
     score: float | None
     ci: tuple[float, float] | None
     metrics: Mapping[str, float]
+    metric_cis: Mapping[str, tuple[float, float]] = EMPTY
+    """The 95% interval of each metric that is a mean of samples, where one can be given."""
+    metric_samples: Mapping[str, int] = EMPTY
+    """How many samples each such mean is over."""
     corpus_metrics: Mapping[str, str]
     """The metrics that are no mean of samples, such as BLEU, each with its scorer's name."""
     external: bool
@@ -68,6 +72,8 @@ class Summary:
     tokens_estimated: bool
     cost: float | None
     cost_per_correct: float | None
+    judge_usage: Mapping[str, Any] | None = None
+    """The judge's `requests`, `input_tokens`, `output_tokens` and `cost`, none of them above."""
     slices: Sequence[Slice]
     tables: Sequence[Grid]
     notes: Sequence[str]
@@ -88,6 +94,7 @@ def summary_from(data: Mapping[str, Any]) -> Summary:
 
     parts: dict[str, Any] = {
         "slices": [Slice(**with_tuples(item)) for item in data["slices"]],
+        "metric_cis": {name: tuple(ci) for name, ci in data.get("metric_cis", {}).items()},
         "tables": [Grid(**table) for table in data["tables"]],
     }
     return Summary(**with_tuples(data) | parts)

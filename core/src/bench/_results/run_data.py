@@ -131,13 +131,22 @@ class RunData:
         done, scored, total = self.store.query(query)[0]
         return done, scored, total
 
-    def tokens_spent(self, *, unless_flag: int) -> tuple[float, float]:
-        used: tuple[float, float] = self.store.query(
-            f"SELECT total(input_tokens), total(output_tokens) FROM results "
-            f"WHERE run = {self.key} AND NOT flags & ?",
-            (unless_flag,),
-        )[0]
-        return used
+    def usage(
+        self, *, judge: bool, benchmark: int | None = None, unless_flag: int = 0
+    ) -> list[int]:
+        """Return the model's or the judge's count of replies, and their tokens in and out.
+
+        Replies that have no result yet count too, since they were paid for.
+        """
+        (found,) = self.store.query(
+            "SELECT count(*), total(json_extract(r.body, '$.input_tokens')), "
+            "total(json_extract(r.body, '$.output_tokens')) "
+            f"FROM replies r LEFT JOIN samples s USING (run, position) WHERE run = {self.key} "
+            f"AND (r.turn LIKE '{JUDGE_TURN}%') = ? AND NOT json_extract(r.body, '$.flags') & ? "
+            f"{'' if benchmark is None else f'AND s.benchmark = {benchmark:d}'}",
+            (judge, unless_flag),
+        )
+        return [int(number) for number in found]
 
     def sample_pages(self, condition: str = "1", *values: str) -> Iterator[list[SampleRow]]:
         """Yield the samples in order. No query stays open between pages, so writing may go on."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from bench._contract.scoring import Aggregate, Scorer
 from bench._errors import BenchError
@@ -16,9 +16,10 @@ from bench._results.latency import latency_figures
 from bench._results.manifest import BenchmarkRecord, Manifest
 from bench._results.records import Slice, Summary
 from bench._results.run_data import RunData
+from bench._results.side_metrics import SideMetrics
 from bench._results.tally import Tally
 from bench._results.totals import Blocks, Sums, bootstrap, central_95
-from bench._results.values import bounds_of, sample_status
+from bench._results.values import bounds_of, cost_of, sample_status
 
 
 def summarise(
@@ -52,28 +53,20 @@ def _summary(
     bounds, anytime = bounds_of(record), manifest["sequential"]
     figures = whole.figures(bounds, anytime=anytime)
     own = [name for name in tally.sums if name not in record["side_scorers"]]
-    metrics: dict[str, float] = {}
-    corpus_metrics: dict[str, str] = {}
-    aggregates: list[Aggregate] = []
-    for name in [*own, *(name for name in tally.sums if name not in own)]:
-        sums = tally.sums[name]
-        aggregate = _aggregate(name, scorers.get(name), sums)
-        aggregates.append(aggregate)
-        found = {**tally.side_values[name].means(), **sums.means(), **aggregate.metrics}
-        for key, value in found.items():
-            # With mixed task types, each metric covers only its own scorer's samples, so say whose.
-            shown = f"{name}.{key}" if key in metrics or (len(own) > 1 and name in own) else key
-            if math.isfinite(value):
-                metrics[shown] = float(value)
-                if key in aggregate.metrics:
-                    corpus_metrics[shown] = name
-    if len(own) == 1 and whole.scores and corpus_metrics.get(record["metric"]) == own[0]:
+    names = [*own, *(name for name in tally.sums if name not in own)]
+    aggregates = [_aggregate(name, scorers.get(name), tally.sums[name]) for name in names]
+    metrics = SideMetrics(anytime=anytime)
+    for name, aggregate in zip(names, aggregates, strict=True):
+        # With mixed task types, each metric covers only its own scorer's samples, so say whose.
+        prefixed = len(own) > 1 and name in own
+        metrics.add(name, scorers.get(name), tally.metrics[name], aggregate, prefixed=prefixed)
+    if len(own) == 1 and whole.scores and metrics.of_corpus.get(record["metric"]) == own[0]:
         figures["score"] = aggregates[0].metrics[record["metric"]]
         figures["ci"] = _corpus_interval(data, manifest, at, own[0], scorers[own[0]])
     price = manifest["price"]
     cost = None
     if price and whole.latencies:
-        cost = (whole.input_tokens * price[0] + whole.output_tokens * price[1]) / 1e6
+        cost = cost_of(price, whole.input_tokens, whole.output_tokens)
     notes = [
         *diagnose(
             record,
@@ -96,8 +89,10 @@ def _summary(
         metric=record["metric"],
         range=bounds,
         method=record["method"],
-        metrics=metrics,
-        corpus_metrics=corpus_metrics,
+        metrics=metrics.values,
+        metric_cis=metrics.cis,
+        metric_samples=metrics.samples,
+        corpus_metrics=metrics.of_corpus,
         external=record["external"],
         repeats=manifest["repeats"],
         inputs_cut=tally.flagged(codec.INPUT_CUT),
@@ -107,6 +102,7 @@ def _summary(
         tokens_estimated=bool(tally.flagged(codec.TOKENS_ESTIMATED)),
         cost=cost,
         cost_per_correct=cost / tally.passes if cost is not None and tally.passes else None,
+        judge_usage=_judge_usage(data, manifest, at),
         slices=[
             Slice(
                 column=column,
@@ -129,6 +125,17 @@ def _aggregate(name: str, scorer: Scorer | None, sums: Sums) -> Aggregate:
         return scorer.aggregate(sums.totals())
     except Exception as error:
         return Aggregate(notes=[f"The scorer {name} could not compute its totals: {error!r}"])
+
+
+def _judge_usage(data: RunData, manifest: Manifest, at: int) -> dict[str, Any] | None:
+    if not manifest["judge"]:
+        return None
+    requests, read, written = data.usage(judge=True, benchmark=at)
+    if not requests:
+        return None
+    price = manifest.get("judge_price")
+    cost = cost_of(price, read, written) if price else None
+    return {"requests": requests, "input_tokens": read, "output_tokens": written, "cost": cost}
 
 
 def _corpus_interval(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from bench._json import loads
@@ -13,6 +14,7 @@ from bench._results.anytime import Wager
 from bench._results.codec import ResultRow, SampleRow
 from bench._results.intervals import Interval, Observations, mean_interval
 from bench._results.manifest import BenchmarkRecord
+from bench._results.moments import Moments
 from bench._results.totals import Sums
 from bench._results.values import sample_status, sample_value, stratum_of
 
@@ -79,7 +81,9 @@ class Tally:
         self.passes: int | None = None
         self.sums: defaultdict[str, Sums] = defaultdict(Sums)
         self._unread: defaultdict[tuple[str | None, ...], int] = defaultdict(int)
-        self.side_values: defaultdict[str, Sums] = defaultdict(Sums)
+        self.metrics: defaultdict[str, dict[str, Moments]] = defaultdict(dict)
+        """By scorer. A side scorer's own value is among them, under its name."""
+        self._groups: dict[str, int] = {}
 
     def add(self, sample: SampleRow, results: list[ResultRow]) -> None:
         status = sample_status(results, self._repeats)
@@ -95,19 +99,22 @@ class Tally:
                 self.passes = (self.passes or 0) + result.correct
         if status in ("scored", "unscored"):
             # Most samples' measures are alike, so each distinct one is read only once.
-            self._unread[sample.scorer, *[result.measures for result in results]] += 1
+            self._unread[sample.scorer, sample.cluster, *[each.measures for each in results]] += 1
             if len(self._unread) == _MOST_UNREAD:
                 self.read_measures()
 
     def read_measures(self) -> None:
-        for (own, *texts), times in self._unread.items():
+        for (own, cluster, *texts), times in self._unread.items():
             attempts = [loads(text or "{}") for text in texts]
-            for scorer, (value, metrics, _) in attempts[0].items():
+            group = None if cluster is None else self._groups.setdefault(cluster, len(self._groups))
+            for scorer in attempts[0]:
                 measures = [attempt[scorer] for attempt in attempts if scorer in attempt]
                 self.sums[scorer].add_sample(measures, times)
-                if scorer != own and value is not None and scorer not in metrics:
-                    for measure in measures:
-                        self.side_values[scorer].add({scorer: measure[0] or 0.0}, {}, times)
+                moments = self.metrics[scorer]
+                for name, value in _sample_means(scorer, measures, side=scorer != own).items():
+                    if name not in moments:
+                        moments[name] = Moments()
+                    moments[name].add(value, group, times)
         self._unread.clear()
 
     def _slices(self, text: str) -> list[Count]:
@@ -121,3 +128,15 @@ class Tally:
 
     def flagged(self, flag: int) -> int:
         return sum(count for flags, count in self.flags.items() if flags & flag)
+
+
+def _sample_means(scorer: str, measures: Sequence[Any], *, side: bool) -> Mapping[str, float]:
+    """Average a scorer's metrics over one sample's attempts."""
+    attempts = [
+        {scorer: float(value), **metrics} if side and value is not None else metrics
+        for value, metrics, _ in measures
+    ]
+    if len(attempts) == 1:
+        return attempts[0]
+    names = dict.fromkeys(name for attempt in attempts for name in attempt)
+    return {name: fmean(each[name] for each in attempts if name in each) for name in names}

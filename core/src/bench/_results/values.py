@@ -35,6 +35,11 @@ def stratum_of(record: BenchmarkRecord, sample: SampleRow) -> str:
     return str(loads(sample.slices).get("category", ""))
 
 
+def cost_of(price: Sequence[float], input_tokens: float, output_tokens: float) -> float:
+    """`price` is that of a million input tokens and of a million output tokens."""
+    return (price[0] * input_tokens + price[1] * output_tokens) / 1e6
+
+
 def bounds_of(record: BenchmarkRecord) -> Interval | None:
     bounds = record["range"]
     return (bounds[0], bounds[1]) if bounds else None

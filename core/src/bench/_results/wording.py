@@ -54,6 +54,18 @@ def caveats(summary: Summary) -> list[str]:
     return [f"{n:,} {what}" for n, what in counts if n] + [what for holds, what in facts if holds]
 
 
+def metric_text(summary: Summary, name: str) -> str:
+    """Write one of a summary's `metrics` with its interval, and its n if not the headline's."""
+    value = summary.metrics[name]
+    write = "{:z.3f}".format if abs(value) < 10 else "{:,.1f}".format
+    about = []
+    if ci := summary.metric_cis.get(name):
+        about.append((" to " if ci[0] < 0 else "–").join(map(write, ci)))
+    if (n := summary.metric_samples.get(name, summary.scored)) != summary.scored:
+        about.append(f"n = {n:,}")
+    return f"{write(value)} ({', '.join(about)})" if about else write(value)
+
+
 def usage_text(change: Change, *, estimated: bool = False) -> str:
     """Write one of a comparison's `usage`. `estimated` is whether either run's tokens are."""
     if change.what == "latency_s":

@@ -15,10 +15,11 @@ from bench._data.reasoning import visible_reply
 from bench._errors import BenchError, SampleError, TransientError
 from bench._results.codec import TOKENS_ESTIMATED, Reply
 from bench._run.batching import BATCHES_SORTED_TOGETHER, Batcher
+from bench._run.budget import Account
 from bench._run.models import Model
 from bench._run.observer import Observer
 from bench._run.retries import RetryPolicy, TimedOut, Tries
-from bench._run.throttle import Admission, Budget, Pace
+from bench._run.throttle import Admission, Pace
 from bench._run.tokens import estimate_input, estimate_tokens
 from bench._settings import Settings
 
@@ -30,9 +31,9 @@ class Caller:
         backend: Backend,
         settings: Settings,
         observer: Observer,
-        budget: Budget | None,
+        account: Account | None,
     ) -> None:
-        self.model, self._backend, self._observer, self._budget = model, backend, observer, budget
+        self.model, self._backend, self._observer, self._account = model, backend, observer, account
         traits = backend.traits()
         self._slots = (
             traits.concurrency if traits.embedded else settings.concurrency or traits.concurrency
@@ -73,19 +74,15 @@ class Caller:
         self._halting.set()
 
     async def ask(self, request: Request) -> Reply:
-        if self._budget is None:
+        if self._account is None:
             return await self._ask(request)
-        await self._budget.reserve()
-        cost = None
+        await self._account.reserve()
+        reply = None
         try:
             reply = await self._ask(request)
-            price, response = self.model.price or (0, 0), reply.response
-            cost = (
-                price[0] * (response.input_tokens or 0) + price[1] * (response.output_tokens or 0)
-            ) / 1e6
             return reply
         finally:
-            self._budget.settle(cost)
+            self._account.settle(reply.response if reply else None)
 
     async def _ask(self, request: Request) -> Reply:
         tries = Tries(self._policy.successes)

@@ -15,7 +15,7 @@ from bench._results.locks import RunLock
 from bench._results.manifest import Manifest
 from bench._results.run_data import RunData
 from bench._results.store import RunRow, Store, new_run_id
-from bench._run.models import Model
+from bench._run.models import Model, judge_price
 from bench._run.panel import Panel
 from bench._run.planning import Plan
 from bench._settings import Settings
@@ -72,6 +72,7 @@ def intend(plan: Plan, model: Model | None, judge: Model | None, settings: Setti
         extra_body=dict(settings.extra_body),
         max_input_tokens=settings.max_input_tokens,
         price=list(model.price) if model and model.price else None,
+        judge_price=judge_price(settings) if judge else None,
         sequential=settings.until_decided,
         versions=dict(sorted((o.name, o.version) for o in origins if o.distribution)),
         sent=[],
@@ -165,7 +166,9 @@ def create(
 def _claimed(
     store: Store, row: RunRow, intent: Intent, lock: RunLock, resumed: bool = False
 ) -> Claimed:
-    if intent.manifest["price"]:
-        row.manifest["price"] = intent.manifest["price"]
+    if price := intent.manifest["price"]:
+        row.manifest["price"] = price
+    if price := intent.manifest.get("judge_price"):
+        row.manifest["judge_price"] = price
     data = RunData(store, row.key)
     return Claimed(row, data, intent.plan.panels, intent.model, intent.judge, lock, resumed)

@@ -11,6 +11,7 @@ from bench._contract.samples import as_text
 from bench._errors import SampleError
 from bench._json import loads
 from bench._results.codec import SampleRow, unpack_sample
+from bench._results.values import cost_of
 from bench._run.claiming import Intent
 from bench._run.tokens import cut_to_fit, estimate_input, estimate_tokens
 
@@ -51,7 +52,7 @@ def _estimate(intent: Intent) -> dict[str, Any]:
         "requests": sum(benchmark["requests"] for benchmark in benchmarks),
         "estimated_input_tokens": read,
         "estimated_output_tokens": written,
-        "estimated_cost": (read * price[0] + written * price[1]) / 1e6 if price else None,
+        "estimated_cost": cost_of(price, read, written) if price else None,
         "uses_judge": manifest["judge"] is not None,
         "extra_body": manifest["extra_body"],
         "benchmarks": benchmarks,

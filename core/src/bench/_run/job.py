@@ -15,14 +15,16 @@ from bench._results.report import Report, make_report
 from bench._results.runs import Run, stored
 from bench._results.store import Store
 from bench._results.summary import summarise
+from bench._results.values import cost_of
 from bench._run import claiming, history, resuming
+from bench._run.budget import Account, Budget, Paid
 from bench._run.calling import Caller
 from bench._run.claiming import Claimed, Intent
 from bench._run.events import Events
 from bench._run.observer import Observer
 from bench._run.runner import Runner
 from bench._run.sequential import Sequential
-from bench._run.throttle import Budget, RunStopped
+from bench._run.throttle import RunStopped
 from bench._settings import Settings
 
 
@@ -56,10 +58,10 @@ class Job:
 
     async def execute(self) -> None:
         """Work on each run in turn. One that must stop is left so that it can be resumed."""
-        for claimed in self._claimed:
-            if self._budget and (price := claimed.row.manifest["price"]):
-                read, written = claimed.data.tokens_spent(unless_flag=codec.CACHED)
-                self._budget.spent += (read * price[0] + written * price[1]) / 1e6
+        if self._budget:
+            self._budget.spent = sum(
+                _paid(each, judge=judge).cost for each in self._claimed for judge in (False, True)
+            )
         async with self._executor.start() as workers:
             for claimed in self._claimed:
                 try:
@@ -108,20 +110,30 @@ class Job:
 
     def _callers(self, claimed: Claimed, workers: Workers) -> tuple[Caller | None, Caller | None]:
         model = judge = None
+        manifest = claimed.row.manifest
         if claimed.model:
-            backend, price = claimed.model.backend, claimed.row.manifest["price"]
+            backend, price = claimed.model.backend, manifest["price"]
             if self._budget and not price:
                 raise BenchError("--max-cost needs prices.", remedy="Pass --price IN,OUT.")
-            if self._budget:
-                self._budget.change_model()
-            priced = attrs.evolve(claimed.model, price=(price[0], price[1]) if price else None)
             placed = workers.place(backend) if backend.traits().embedded else backend
-            model = Caller(priced, placed, self._settings, self._observer, self._budget)
+            account = self._account(claimed, price, judge=False)
+            model = Caller(claimed.model, placed, self._settings, self._observer, account)
         if claimed.judge:
-            # The rate limits and the budget describe the model under test.
+            price = manifest.get("judge_price")
+            if self._budget and not price:
+                self._observer.warn("Without --judge-price, --max-cost leaves the judge out.")
+            # The rate limits describe the model under test.
             settings = attrs.evolve(self._settings, rpm=None, tpm=None)
-            judge = Caller(claimed.judge, claimed.judge.backend, settings, self._observer, None)
+            account = self._account(claimed, price, judge=True)
+            judge = Caller(claimed.judge, claimed.judge.backend, settings, self._observer, account)
         return model, judge
+
+    def _account(
+        self, claimed: Claimed, price: Sequence[float] | None, *, judge: bool
+    ) -> Account | None:
+        if not (self._budget and price):
+            return None
+        return Account(self._budget, price, _paid(claimed, judge=judge))
 
     def _sequential(self, claimed: Claimed) -> Sequential | None:
         manifest = claimed.row.manifest
@@ -162,3 +174,13 @@ class Job:
         for each in self._claimed:
             with contextlib.suppress(BenchError):
                 each.lock.release(for_good=each.data.store.row(each.row.key).status == "finished")
+
+
+def _paid(claimed: Claimed, *, judge: bool) -> Paid:
+    """Return what a run has been charged so far. A rescore's replies were paid for before."""
+    manifest = claimed.row.manifest
+    price = manifest.get("judge_price") if judge else manifest["price"]
+    if not price or not (judge or manifest["kind"] == "run"):
+        return Paid(0, 0.0)
+    replies, read, written = claimed.data.usage(judge=judge, unless_flag=codec.CACHED)
+    return Paid(replies, cost_of(price, read, written))

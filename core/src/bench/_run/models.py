@@ -142,6 +142,10 @@ def build_judge(settings: Settings) -> Model | None:
     return build_model(settings.judge or "openai:", options)
 
 
+def judge_price(settings: Settings) -> list[float] | None:
+    return list(parse_price(settings.judge_price)) if settings.judge_price else None
+
+
 def rebuild(record: ModelRecord, url: str | None, key_name: str | None, *, url_flag: str) -> Model:
     """Rebuild a stored run's model, which must still be behind the same endpoint."""
     label = record["label"]

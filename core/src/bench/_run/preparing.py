@@ -102,6 +102,10 @@ class Preparation:
         # All that describes the asking stays as it was.
         manifest = old | {"kind": "rescore", "parent": run.id, "judge": new["judge"]}
         manifest["benchmarks"], manifest["stopped_because"] = new["benchmarks"], None
+        same_judge = new["judge"] == old["judge"]
+        manifest["judge_price"] = new["judge_price"] or (
+            old.get("judge_price") if same_judge else None
+        )
         manifest["versions"] = old["versions"] | new["versions"]
         return [attrs.evolve(intent, manifest=manifest)]
 

@@ -16,7 +16,7 @@ from bench._results.run_data import RunData
 from bench._results.runs import stored
 from bench._results.store import Store
 from bench._run.claiming import Claimed, Intent, lock_for
-from bench._run.models import rebuild
+from bench._run.models import judge_price, rebuild
 from bench._run.panel import Panel
 from bench._settings import Settings, parse_price
 
@@ -78,6 +78,8 @@ def resume(store: Store, settings: Settings, intents: Sequence[Intent]) -> Claim
     row = store.row(row.key)
     if settings.price:
         row.manifest["price"] = list(parse_price(settings.price[0]))
+    if judge and settings.judge_price:
+        row.manifest["judge_price"] = judge_price(settings)
     return Claimed(row, data, panels, model, judge, lock, resumed=True)
 
 

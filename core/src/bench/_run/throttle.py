@@ -1,4 +1,4 @@
-"""Limits on requests: how many at once, how many a minute, and what they may cost in all."""
+"""Limits on requests: how many at once, and how many a minute."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import time
 from collections import deque
 
 from bench._errors import BenchError
-from bench._figures import cost_text
 
 
 class RunStopped(BenchError):
@@ -70,45 +69,3 @@ class Pace:
 
     def correct(self, amount: float) -> None:
         self._free_at += amount * self._seconds_each
-
-
-class Budget:
-    """`--max-cost`, over all the runs of a command. Requests in flight count at the mean cost."""
-
-    def __init__(self, most: float) -> None:
-        self._most = most
-        self.spent = 0.0
-        self._paid, self._replies, self._in_flight = 0.0, 0, 0
-        self._settled = asyncio.Event()
-
-    async def reserve(self) -> None:
-        while True:
-            mean = self._paid / self._replies if self._replies else 0.0
-            fits = (
-                self.spent < self._most and self.spent + (self._in_flight + 1) * mean <= self._most
-            )
-            # The first request goes alone, as nothing is known yet of what one costs.
-            if fits and (self._replies or not self._in_flight):
-                self._in_flight += 1
-                return
-            if not self._in_flight:
-                raise RunStopped(
-                    f"{cost_text(self.spent)} is spent, and the next request would pass "
-                    f"--max-cost {self._most:g}.",
-                    remedy="Raise it to go on.",
-                )
-            self._settled.clear()
-            await self._settled.wait()
-
-    def settle(self, cost: float | None) -> None:
-        self._in_flight -= 1
-        if cost is not None:
-            self.spent, self._paid, self._replies = (
-                self.spent + cost,
-                self._paid + cost,
-                self._replies + 1,
-            )
-        self._settled.set()
-
-    def change_model(self) -> None:
-        self._paid, self._replies = 0.0, 0

@@ -1,0 +1,52 @@
+"""The figures beside a benchmark's headline."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from bench._contract.scoring import Aggregate, Scorer
+from bench._results.intervals import Interval
+from bench._results.moments import Moments
+
+
+class SideMetrics:
+    """Each is kept under the name that it is shown by."""
+
+    def __init__(self, *, anytime: bool) -> None:
+        self._anytime = anytime
+        self.values: dict[str, float] = {}
+        self.cis: dict[str, Interval] = {}
+        self.samples: dict[str, int] = {}
+        self.of_corpus: dict[str, str] = {}
+
+    def add(
+        self,
+        name: str,
+        scorer: Scorer | None,
+        means: Mapping[str, Moments],
+        aggregate: Aggregate,
+        *,
+        prefixed: bool,
+    ) -> None:
+        ranges = _known_ranges(name, scorer)
+        found = {key: moments.mean() for key, moments in means.items()} | dict(aggregate.metrics)
+        for key, value in found.items():
+            if not math.isfinite(value):
+                continue
+            shown = f"{name}.{key}" if prefixed or key in self.values else key
+            self.values[shown] = float(value)
+            if key in aggregate.metrics:
+                self.of_corpus[shown] = name
+                continue
+            self.samples[shown] = len(means[key])
+            # An ordinary interval does not hold for a run that was watched until it was decided.
+            if not self._anytime and (ci := means[key].interval(ranges.get(key))):
+                self.cis[shown] = ci
+
+
+def _known_ranges(name: str, scorer: Scorer | None) -> dict[str, Interval]:
+    """A scorer declares only the range of its own value."""
+    if scorer is None or not all(map(math.isfinite, (traits := scorer.traits()).range)):
+        return {}
+    return dict.fromkeys((name, traits.metric), traits.range)
