@@ -46,6 +46,7 @@ SAMPLES = {
     "hotpotqa": [WORD],
     "ifeval": [sample(None, instruction_id_list=["punctuation:no_comma"], kwargs=[{}])],
     "infinitebench": [sample("71432", task="passkey")],
+    "json_match": [sample({"tree": "larch"}), sample([{"tree": "larch"}, {"tree": "fir"}])],
     "judge": [WORD],
     "longbench": [sample("the larch", task="hotpotqa")],
     "longbench_v2": [CHOICE],

@@ -22,6 +22,7 @@ _NAMES_BY_PACKAGE = {
         "qa": "qa",
         "completion": "completion",
         "tool-calling": "tool_calling",
+        "json-match": "json_match",
         "summarization": "summarization",
         "translation": "translation",
         "multiple-choice": "multiple_choice",

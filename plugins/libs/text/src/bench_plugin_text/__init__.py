@@ -3,7 +3,9 @@
 from bench_plugin_text._calls import calls_in_json, read_tool_calls
 from bench_plugin_text._containment import contains_words, first_contained
 from bench_plugin_text._decoration import strip_decoration
+from bench_plugin_text._equivalence import json_difference
 from bench_plugin_text._folding import fold
+from bench_plugin_text._objects import read_json
 from bench_plugin_text._references import require_text_references
 from bench_plugin_text._replies import excerpt, never_answered, why_empty
 from bench_plugin_text._scripts import has_unspaced_script, split_words
@@ -17,7 +19,9 @@ __all__ = [
     "first_contained",
     "fold",
     "has_unspaced_script",
+    "json_difference",
     "never_answered",
+    "read_json",
     "read_tool_calls",
     "require_text_references",
     "split_words",

@@ -1,4 +1,4 @@
-"""Finding JSON objects in prose, in one pass."""
+"""Finding JSON in prose, in one pass."""
 
 from __future__ import annotations
 
@@ -8,27 +8,50 @@ from collections.abc import Iterator
 from typing import Any
 
 _OPENING = r"""\{\s*+["'}]"""
+_OPENING_OR_ARRAY = _OPENING + r"""|\[\s*+[-\d"'{\[\]]"""
 # A string that never closes takes the rest of the text, so nothing is scanned twice.
-_BRACE_OR_STRING = r"""(?s)[{}]|"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?"""
+_STRING = r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?"""
 _PYTHON_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 _STRING_OR_CONSTANT = (
     r"""(?s)"(?:[^"\\]++|\\.)*+"?|'((?:[^'\\]++|\\.)*+)('?)|\b(?:True|False|None)\b"""
 )
 
 
+def read_json(text: str, *, arrays: bool = False, in_prose: bool = True) -> Any:
+    """Return the object or array that a reply gives, or `None`.
+
+    It is the whole text, or else the last code block that is one, or else the last object in the
+    prose. There, with `arrays`, an array counts too.
+    """
+    whole = [text, *reversed(text.split("```")[1::2])] if in_prose else [text]
+    for at, part in enumerate(whole):
+        value = decode(re.sub(r"\A[A-Za-z]\w*", "", part) if at else part)
+        if isinstance(value, (dict, list)):
+            return value
+    if not in_prose:
+        return None
+    found = [decode(each) for _, each in _written(text, _OPENING_OR_ARRAY if arrays else _OPENING)]
+    return next((value for value in reversed(found) if value is not None), None)
+
+
 def written_objects(text: str) -> Iterator[tuple[str, str]]:
     """Yield each outermost `{...}` after the text that leads up to it. The last may be unclosed."""
-    opening, position = re.compile(_OPENING), 0
+    return _written(text, _OPENING)
+
+
+def _written(text: str, openings: str) -> Iterator[tuple[str, str]]:
+    opening, position = re.compile(openings), 0
     while found := opening.search(text, position):
-        end = _end_of_object(text, found.start())
+        end = _end_of_value(text, found.start())
         yield text[position : found.start()], text[found.start() : end]
         position = end
 
 
-def _end_of_object(text: str, start: int) -> int:
+def _end_of_value(text: str, start: int) -> int:
+    opens, closes = ("[", "]") if text[start] == "[" else ("{", "}")
     depth = 0
-    for token in re.compile(_BRACE_OR_STRING).finditer(text, start):
-        depth += (token[0] == "{") - (token[0] == "}")
+    for token in re.compile(rf"(?s)\{opens}|\{closes}|{_STRING}").finditer(text, start):
+        depth += (token[0] == opens) - (token[0] == closes)
         if not depth:
             return token.end()
     return len(text)

@@ -1,12 +1,11 @@
-"""JSON equivalence, and where it fails."""
+"""How one set of calls differs from another."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
-from bench.plugin import ToolCall, as_text
-from bench_plugin_text import excerpt
+from bench.plugin import ToolCall
+from bench_plugin_text import excerpt, json_difference
 
 
 def calls_difference(expected: Sequence[ToolCall], given: Sequence[ToolCall]) -> str | None:
@@ -34,25 +33,4 @@ def _call_difference(expected: ToolCall, given: ToolCall) -> str | None:
         return f"called {excerpt(given.name)}, not {expected.name}"
     if not isinstance(given.arguments, dict):
         return f"the arguments of {given.name} are not a complete JSON object"
-    return _difference(expected.arguments, given.arguments, given.name)
-
-
-def _difference(expected: Any, given: Any, path: str) -> str | None:
-    if isinstance(expected, dict) and isinstance(given, dict):
-        if lacking := expected.keys() - given.keys():
-            return f"{path}.{min(lacking)} is missing"
-        if surplus := given.keys() - expected.keys():
-            return f"{path}.{excerpt(min(surplus))} is not expected"
-        parts = (_difference(expected[key], given[key], f"{path}.{key}") for key in expected)
-        return next(filter(None, parts), None)
-    if isinstance(expected, list) and isinstance(given, list) and len(expected) == len(given):
-        parts = (_difference(item, given[i], f"{path}[{i}]") for i, item in enumerate(expected))
-        return next(filter(None, parts), None)
-    # Python takes True for 1; JSON does not.
-    if expected == given and isinstance(expected, bool) == isinstance(given, bool):
-        return None
-    return f"{path} is {_shown(given)}, not {_shown(expected)}"
-
-
-def _shown(value: Any) -> str:
-    return excerpt(f'"{value}"' if isinstance(value, str) else as_text(value), 80)
+    return json_difference(expected.arguments, given.arguments, given.name)

@@ -1,0 +1,48 @@
+"""JSON equivalence, and where it fails."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bench.plugin import as_text
+from bench_plugin_text._replies import excerpt
+
+
+def json_difference(expected: Any, given: Any, path: str, *, any_order: bool = False) -> str | None:
+    """Describe the first difference, or return `None` if there is none. `path` names the whole.
+
+    Key order is free, and with `any_order` so is that of arrays.
+    """
+    if isinstance(expected, dict) and isinstance(given, dict):
+        if lacking := expected.keys() - given.keys():
+            return f"{path}.{min(lacking)} is missing"
+        if surplus := given.keys() - expected.keys():
+            return f"{path}.{excerpt(min(surplus))} is not expected"
+        parts = [(expected[key], given[key], f"{path}.{key}") for key in expected]
+    elif isinstance(expected, list) and isinstance(given, list) and len(expected) == len(given):
+        if any_order:
+            return _missing_item(expected, given, path)
+        parts = [(item, given[at], f"{path}[{at}]") for at, item in enumerate(expected)]
+    # Python takes True for 1; JSON does not.
+    elif expected == given and isinstance(expected, bool) == isinstance(given, bool):
+        return None
+    else:
+        return f"{path} is {_shown(given)}, not {_shown(expected)}"
+    differences = (json_difference(*part, any_order=any_order) for part in parts)
+    return next(filter(None, differences), None)
+
+
+def _missing_item(expected: list[Any], given: list[Any], path: str) -> str | None:
+    spare = list(given)
+    for item in expected:
+        for at, other in enumerate(spare):
+            if not json_difference(item, other, path, any_order=True):
+                del spare[at]
+                break
+        else:
+            return f"{path} lacks {_shown(item)}"
+    return None
+
+
+def _shown(value: Any) -> str:
+    return excerpt(f'"{value}"' if isinstance(value, str) else as_text(value), 80)
