@@ -146,6 +146,9 @@ def test_options_are_shown_once_whether_in_a_list_or_in_columns(rows_file):
         {"question": "Pick.", "choices": ["red", "blue"], "answer": "B"},
         {"question": "Pick.\n\nA. red\nB. blue", "choices": ["red", "blue"], "answer": "B"},
         {"question": "Pick.", "option_a": "red", "option_b": "blue", "answer": "B"},
+        {"question": "Pick.", "Option 1": "red", "Option 2": "blue", "answer": "blue"},
+        {"question": "Pick.", "choice0": "red", "choice1": "blue", "answer": "B"},
+        {"question": "Pick.", "optiona": "red", "optionb": "blue", "answer": "B"},
     ]
 
     for row in rows:
@@ -169,3 +172,23 @@ def test_a_context_that_the_model_will_not_see_is_warned_of(run, rows_file):
 
     assert "not shown the column 'Context'" in run(file).stderr
     assert "not shown" not in run(file, "--map", "input=Context,input").stderr
+
+
+@pytest.mark.parametrize("column", ["retrieved_contexts", "documents", "options"])
+def test_other_parts_of_a_prompt_that_are_not_sent_are_warned_of(run, rows_file, column):
+    file = rows_file([{"input": "Q", column: "C", "expected_output": "A"}])
+
+    assert f"not shown the column {column!r}" in run(file).stderr
+
+
+def test_squads_answers_are_their_texts(rows_file):
+    answers = [
+        {"text": ["Oslo", "in Oslo"], "answer_start": [3, 0]},
+        [{"text": "Oslo", "answer_start": 3}],
+        {"text": [], "answer_start": []},
+    ]
+    rows = [{"context": "In Oslo.", "question": "Where?", "answers": each} for each in answers]
+
+    samples = bench.load_samples(rows_file(rows))
+
+    assert [sample.references for sample in samples] == [("Oslo", "in Oslo"), ("Oslo",), ()]

@@ -210,13 +210,34 @@ def test_parameters_are_sent_and_recorded_but_the_seed_is_not(run, server, sums)
     assert {"bench-core", "bench-plugin-qa", "bench-plugin-openai"} <= details["versions"].keys()
 
 
-def test_reasoning_is_kept_and_stops_apply_only_after_it(run, server, sums):
-    server.reply = "<think>Maybe 7.\nNo.</think>\n1\nWhat is 5 + 5?"
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<think>{}</think>",
+        "<thinking>\n{}\n</thinking>",
+        "[THINK]{}[/THINK]",
+        "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>",
+    ],
+)
+def test_reasoning_is_kept_and_stops_apply_only_after_it(run, server, sums, block):
+    server.reply = block.format("Maybe 7.\nNo.") + "\n1\nWhat is 5 + 5?"
 
     run(sums(1), "--stop", "\n")
 
     (result,) = bench.open_run().results()
     assert (result.output, result.replies[0].reasoning) == ("1", "Maybe 7.\nNo.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [("<thinking>It may be 1", ""), ("1, without a <thinking> tag", "1, without a <thinking> tag")],
+)
+def test_other_tags_hold_reasoning_only_where_they_open_the_reply(run, server, sums, reply, answer):
+    server.reply = reply
+
+    run(sums(1))
+
+    assert [result.output for result in bench.open_run().results()] == [answer]
 
 
 def test_dry_run_shows_what_would_be_sent_and_sends_nothing(run, server, sums):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import string
+from collections.abc import Iterator
 
 FIELDS = (
     "input",
@@ -52,6 +54,10 @@ _ABOUT_THE_ROW = re.compile(
     r"|references|entry_point|kwargs|db|system|context|correct|pass|passed)(?:_|$)"
 )
 DOCUMENT_NAMES = ("context", "contexts", "passage", "document", "article", "paragraph")
+_PART_OF_A_PROMPT = (
+    r"((retrieved|retrieval|source|input)_)?(context|passage|document|article|paragraph|chunk)s?"
+    r"|system(_prompt|_message)?|instructions|(choice|option)s?(_?\w)?"
+)
 PAIRED_INPUTS = (("premise", "hypothesis"), ("sentence1", "sentence2"), ("claim", "evidence"))
 
 
@@ -61,6 +67,18 @@ def plain_name(column: str) -> str:
     numbered = re.sub(r"#\s*$", "_number", column)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", numbered)
     return re.sub(r"[\W_]+", "_", spaced).strip("_").casefold()
+
+
+def option_series() -> Iterator[tuple[list[str], int]]:
+    """Yield each way to name the options' columns, and how many of them must be there."""
+    yield list(string.ascii_lowercase), 3
+    for prefix in ("choice_", "option_", "choice", "option"):
+        for marks in (string.ascii_lowercase, range(26), range(1, 27)):
+            yield [f"{prefix}{mark}" for mark in marks], 2
+
+
+def sounds_like_part_of_a_prompt(column: str) -> bool:
+    return bool(re.fullmatch(_PART_OF_A_PROMPT, plain_name(column)))
 
 
 def _rank(column: str, patterns: tuple[str, ...]) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 import re
 import shlex
-import string
 from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import attrs
@@ -168,14 +168,10 @@ class _Mapper:
             for column in self._named(*spellings):
                 if field not in self._map and fits(self._values(column)):
                     self._map[field] = (column,)
-        for prefix in ("", "choice_", "option_"):
-            lettered = []
-            for letter in string.ascii_lowercase:
-                if not (found := self._named(prefix + letter)):
-                    break
-                lettered.append(found[0])
-            if len(lettered) > (1 if prefix else 2) and "choices" not in self._map:
-                self._map["choices"] = tuple(lettered)
+        for series, fewest in names.option_series():
+            found = [each[0] for each in takewhile(bool, map(self._named, series))]
+            if len(found) >= fewest and "choices" not in self._map:
+                self._map["choices"] = tuple(found)
 
     def _best(self, rank: Callable[[str], int]) -> list[str]:
         ranks = {column: rank(column) for column in self._free() if self._values(column)}

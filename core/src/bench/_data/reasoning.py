@@ -10,6 +10,13 @@ import attrs
 from bench._contract.models import Response
 
 _TAG = re.compile(r"<(/?)think>", re.IGNORECASE)
+# These may be ordinary text further on, so they count only where they open the reply.
+_OPENING_BLOCK = re.compile(
+    r"\s*(?:<thinking>(.*?)(?:</thinking>|\Z)|\[THINK\](.*?)(?:\[/THINK\]|\Z)"
+    r"|<\|channel\|>analysis<\|message\|>(.*?)"
+    r"(?:<\|end\|>(?:<\|start\|>assistant)?(?:<\|channel\|>final<\|message\|>)?|\Z))",
+    re.DOTALL,
+)
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
@@ -18,6 +25,8 @@ def split_reasoning(text: str) -> tuple[str, str]:
     A block that never closes leaves no answer. All that comes before a lone closing tag is
     reasoning, because the chat template opened the block.
     """
+    if block := _OPENING_BLOCK.match(text):
+        return _without_blank_lines(text[block.end() :]), block[block.lastindex or 0].strip()
     answer: list[str] = []
     reasoning: list[str] = []
     inside, start = False, 0
@@ -35,14 +44,18 @@ def split_reasoning(text: str) -> tuple[str, str]:
         reasoning, answer = [*answer, *reasoning, text[start:]], []
     else:
         answer.append(text[start:])
-    # Blank lines go, but not the indent of the first line: it may be code.
-    visible = re.sub(r"\A\s*\n", "", "".join(answer))
+    visible = _without_blank_lines("".join(answer))
     return visible, "\n".join(filter(None, map(str.strip, reasoning)))
+
+
+def _without_blank_lines(answer: str) -> str:
+    """The indent of the first line stays: it may be code."""
+    return re.sub(r"\A\s*\n", "", answer)
 
 
 def visible_reply(response: Response, stop: Sequence[str] = ()) -> Response:
     """Move reasoning out of the text, and then cut the text at the first stop sequence."""
-    if not stop and "<" not in response.text:
+    if not stop and "<" not in response.text and "[THINK]" not in response.text:
         return response
     text, reasoning = split_reasoning(response.text)
     truncated = response.truncated

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bench import templates
-from bench._data.column_names import DOCUMENT_NAMES, plain_name
+from bench._data.column_names import sounds_like_part_of_a_prompt
 from bench._data.loading import Loaded
 from bench._data.sources import Opened
 from bench._plugins.registry import plugins
@@ -12,7 +12,6 @@ from bench._run.observer import Observer
 from bench._run.scorer_setup import Scoring
 
 FEW_SAMPLES = 50
-_PARTS_OF_PROMPTS = (*DOCUMENT_NAMES, "system", "system_prompt", "instructions")
 
 
 def small_size_warning(count: int) -> str:
@@ -45,7 +44,7 @@ def _unsent_context(loaded: Loaded) -> str | None:
         return None
     used = {column for columns in fields.columns.values() for column in columns}
     unused = (column for column in fields.file_columns if column not in used)
-    return next((c for c in unused if plain_name(c) in _PARTS_OF_PROMPTS), None)
+    return next(filter(sounds_like_part_of_a_prompt, unused), None)
 
 
 def advise(loaded: Loaded, scoring: Scoring, observer: Observer, *, asks_model: bool) -> None:

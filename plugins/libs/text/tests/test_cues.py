@@ -32,3 +32,14 @@ def test_an_adverb_in_passing_is_no_change_of_mind():
 def test_the_text_before_an_invented_question_comes_first():
     reply = "It is 4.\n\nQuestion: And 3 + 3?\nAnswer: 6"
     assert list(before_further_questions(reply)) == ["It is 4.\n", reply]
+
+
+@pytest.mark.parametrize("turn", ["\nUser: ", "\n### Human: ", "<|im_start|>user\n"])
+def test_an_invented_turn_of_the_users_is_no_part_of_the_reply(turn):
+    assert list(before_further_questions(f"It is 4.{turn}And 3 + 3?\n6")) == ["It is 4."]
+
+
+def test_a_reply_that_opens_by_repeating_the_users_turn_is_kept():
+    assert list(before_further_questions("\nUser: 2 + 2?\nAssistant: 4")) == [
+        "User: 2 + 2?\nAssistant: 4"
+    ]

@@ -174,3 +174,18 @@ def test_a_space_before_a_degree_or_percent_sign_does_not_matter():
     assert contains_words("It boils at 100 °C.", "100°C")
     assert contains_words("About 15%.", "15 %")
     assert not contains_words("It boils at 1100 °C.", "100°C")
+
+
+@pytest.mark.parametrize(
+    ("reply", "reference", "found"),
+    [
+        ("It is 42.", "42.0", True),
+        ("It is 42.0 kg", "42.00", True),
+        ("$1,200", "$1,200.00", True),
+        ("It is 42.5", "42.0", False),
+        ("It is 1", "1.000", False),
+        ("Version 1.1", "1.10", False),
+    ],
+)
+def test_a_whole_number_is_found_without_its_zero_decimals(reply, reference, found):
+    assert contains_words(reply, reference) is found

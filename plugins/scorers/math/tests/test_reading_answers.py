@@ -190,3 +190,15 @@ PIECES = ["1", "0", ",", ".", "/", "$", "\\frac{", "}", "万", " ", "\n", "answe
 def test_any_text_gets_a_verdict_and_cannot_hide_a_closing_box(start):
     assert isinstance(verdict(start).value, bool)
     assert verdict(f"{start}\nSo: \\boxed{{54}}").value is True
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        " Let me know if you have 1 more question!",
+        "\n\nWould you like to see it for 4 weeks?",
+        "\nUser: And in 5 weeks?\nAssistant: The answer is 90.",
+    ],
+)
+def test_what_follows_the_answer_in_conversation_does_not_replace_it(ending):
+    assert verdict(f"She has saved 54 dollars.{ending}").value is True

@@ -198,3 +198,18 @@ PIECES = [
 def test_whatever_comes_first_a_closing_answer_stands(start):
     assert chosen(start) in (None, *"ABCD")
     assert chosen(f"{start}\n\nFinal answer: D") == "D"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The answer is B. If you meant the warmest, the answer is D.",
+        "Answer: B\n\nHowever, if only coasts count, the answer is A.",
+        "The northern one is Oslo.\nUser: And the warmest?\nAssistant: The answer is D.",
+        "At first the answer is A. But wait, if we had looked again, the answer is B.",
+        "If we compare latitudes, the answer is B.",
+        "I think it's Oslo",
+    ],
+)
+def test_answers_to_other_questions_do_not_replace_the_choice(reply):
+    assert chosen(reply) == "B"

@@ -218,3 +218,15 @@ def test_files_of_sql_are_claimed_and_files_of_prose_are_not():
 def test_an_empty_list_of_references_is_refused():
     with pytest.raises(BenchError, match="no answer in it"):
         score("sql", Sample(input="Q", expected_output=[]), "SELECT 1")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"The query is {NAMES}. It lists every bird.",
+        f'{{"why": "Select the names of all birds.", "sql": "{NAMES}"}}',
+        '```json\n{"query": "SELECT name\\nFROM \\"birds\\";"}\n```',
+    ],
+)
+def test_a_query_is_read_out_of_a_sentence_or_json(db, reply):
+    assert verdict(NAMES, reply, db).value is True

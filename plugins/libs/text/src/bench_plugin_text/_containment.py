@@ -9,6 +9,8 @@ from bench_plugin_text._boundaries import stands_alone
 from bench_plugin_text._folding import fold
 
 _GROUPED_NUMBER = r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)"
+# As pandas and spreadsheets write whole numbers. "1.000" may be a thousand, and "1.10" a version.
+_WHOLE_AMOUNT = r"-?[$€£]?\d+\.00?"
 _HYPHEN_IN_WORDS = r"-(?<=[^\W\d_]-)(?=[^\W\d_])"
 _SPACE_BEFORE_SIGN = r"(?<=\d) (?=°|%(?! ?\d))"
 _EMPHASIS = r"(?<![A-Za-z0-9*_`])(\*{1,3}|_{1,2}|`)([^*_`\n]+)\1(?![A-Za-z0-9])"
@@ -31,6 +33,8 @@ def first_contained(reply: str, references: Iterable[str]) -> str | None:
         readings.append(_comparable(re.sub(_EMPHASIS, r"\2", reply)))
     for reference in references:
         wanted = _without_sentence_marks(_comparable(reference))
+        if wanted.endswith((".0", ".00")) and re.fullmatch(_WHOLE_AMOUNT, wanted):
+            wanted = wanted.partition(".")[0]
         for text in readings:
             if wanted and _occurs(text, wanted):
                 return reference

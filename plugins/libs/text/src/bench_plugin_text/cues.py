@@ -33,6 +33,7 @@ CHANGE_OF_MIND = (
 """What a reply says before it replaces an earlier answer."""
 
 _NEXT_QUESTION = r"\n[ #*]{0,6}\[?(?:Question|Q|Problem)(?: \d{1,3})?[*\]]{0,2}:"
+_NEXT_TURN = r"\n[ #*]{0,6}(?:User|USER|Human)\*{0,2}:|<\|im_start\|>user|<\|user\|>"
 
 
 def before_further_questions(reply: str) -> Iterator[str]:
@@ -40,8 +41,10 @@ def before_further_questions(reply: str) -> Iterator[str]:
 
     A base model often goes on to invent questions and answer them, so the text before the first
     "Question:" line is tried first. Then comes the text up to the next, in case the first only
-    restated the real question, and then the whole.
+    restated the real question, and then the whole. A further turn of the user's, which the model
+    has made up, is never part of it.
     """
+    reply = re.split(_NEXT_TURN, reply.lstrip("\n"), maxsplit=1)[0] or reply
     starts = (found.start() for found in re.finditer(_NEXT_QUESTION, reply))
     for _, start in zip(range(2), starts, strict=False):
         yield reply[:start]

@@ -58,7 +58,7 @@ def final_answer(reply: str, question: str, *, truncated: bool) -> Answer | None
         if answer := _stated(part, question, after=boxed) or boxed:
             return answer
     # The number at which the working broke off is not an answer.
-    unstated = None if truncated else unstated_answer(reply.strip(), question)
+    unstated = None if truncated else unstated_answer(part.strip(), question)
     return Answer(*unstated) if unstated else None
 
 

@@ -19,6 +19,11 @@ _AFTERWORD = re.compile(
 _CONCLUSION = re.compile(
     r"[\W_]{0,6}(?:therefore|thus|hence|so|in total|in conclusion)\b", re.IGNORECASE
 )
+_COURTESY = re.compile(
+    r"[\W_]{0,6}(?:(?:please )?let me know|feel free|(?:i )?hope (?:this|that)|would you like"
+    r"|do you want me|if you(?: have any|'d like| would like))\b",
+    re.IGNORECASE,
+)
 _BOLD = re.compile(r"\*\*([^*\n]{1,120})(?:\*\*|$)")
 _HEADING = re.compile(r"^(?:step|case|part|day|week|month|year) |^[0-9]+[.)] |:$", re.IGNORECASE)
 
@@ -30,6 +35,8 @@ def unstated_answer(reply: str, question: str) -> tuple[str, str] | None:
     sentences = [s.strip() for s in SENTENCE.findall(_without_afterword(reply)[-_TAIL:])]
     sentences = [s for s in sentences if s.strip("*")]
     valued = [s for s in sentences if values_in(s)]
+    while len(valued) > 1 and _COURTESY.match(valued[-1]):
+        valued.pop()
     if not valued:
         if len(sentences) != 1 or "\\boxed" in reply:
             return None

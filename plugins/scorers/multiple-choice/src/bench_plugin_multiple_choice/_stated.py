@@ -71,6 +71,10 @@ _SUPPOSED = re.compile(
     r"|\b(?:wrong|incorrect|tempting|other|another|not(?: the| an?| think the| sure the)?) \Z|不\Z",
     re.IGNORECASE,
 )
+_ANOTHER_CASE = re.compile(
+    r"^\W*(?:however|but|though|note|alternatively)\W+(?:that )?if\b"
+    r"|\bif\b.*\b(?:instead|meant?|were|had|asked)\b"
+)
 _NEGATED_VERB = re.compile(r"\b(?:not|never|cannot)\b|n't\b", re.IGNORECASE)
 _CONCLUDING = re.compile(
     r"\b(?:therefore|thus|hence|so|overall|conclusion)\b|因此|所以", re.IGNORECASE
@@ -164,7 +168,8 @@ def _force(reply: Reply, cue: re.Match[str], named: Named) -> Force:
     if cue[0] == BOX or cue[0].lower().startswith("final "):
         return force
     sentence = f" {lead_in}{reply.sentence_after(cue.end())}"
-    if named.by_text or ("would be" in cue[0] and re.search(r" (?:if|had|were) ", sentence)):
+    conditional = "would be" in cue[0] and re.search(r" (?:if|had|were) ", sentence)
+    if named.by_text or conditional or _ANOTHER_CASE.search(lead_in):
         return min(force, Force.OPINION)
     return Force(force + 1) if force < Force.ANSWER and _CONCLUDING.search(lead_in) else force
 

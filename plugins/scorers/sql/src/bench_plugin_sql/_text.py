@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from bench_plugin_text import read_json
+
 _QUOTED = r"""'[^']*'|"[^"]*"|`[^`\n]*`|--[^\n]*|/\*.*?(?:\*/|\Z)"""
 _TOKEN = re.compile(rf"{_QUOTED}|\w+|\S", re.DOTALL)
 _SPLIT_OPERATOR = re.compile(rf"({_QUOTED})|([<>!]) +=", re.DOTALL)
@@ -33,7 +35,7 @@ _CLAUSE = re.compile(
 
 def extract(reply: str, *, wants_query: bool) -> str | None:
     """Return the query of the last block that has one, or else the first in the running text."""
-    reply = reply.replace("\r\n", "\n")
+    reply = _out_of_json(reply).replace("\r\n", "\n")
     blocks = [block for block in _FENCED.findall(reply) if _STATEMENT.match(block)]
     # Other blocks may hold sample data, advice on indexes, or a query that shows a change.
     fitting = [block for block in blocks if is_query(block) == wants_query] or blocks
@@ -48,6 +50,15 @@ def extract(reply: str, *, wants_query: bool) -> str | None:
     return _to_its_end(reply[found.start(1) :]) if found else None
 
 
+def _out_of_json(reply: str) -> str:
+    """Return the query of a reply that is a JSON object, as structured output gives it."""
+    data = read_json(reply) if re.match(r"\s*(?:```(?:json)?\s*)?\{", reply) else None
+    texts = (v for v in data.values() if isinstance(v, str)) if isinstance(data, dict) else ()
+    # "Select the rows that ..." may stand in an explanation beside it.
+    statements = [text for text in texts if _STATEMENT.match(text)]
+    return max(statements, key=lambda text: not text.rstrip().endswith("."), default=reply)
+
+
 def _to_its_end(text: str) -> str:
     """Cut off the prose that follows. A second statement stays, since it is part of the answer."""
     text, depth, end, previous = text.strip(), 0, 0, ""
@@ -59,7 +70,8 @@ def _to_its_end(text: str) -> str:
             break
         if previous == ";" and not _STATEMENT.match(text, at):
             break
-        if finished and gap.endswith("\n") and _PROSE.match(text, at):
+        new_sentence = gap.endswith("\n") or (previous == "." and gap)
+        if finished and new_sentence and _PROSE.match(text, at):
             break
         paragraph = gap.count("\n") > 1 and gap.endswith("\n")
         if finished and paragraph and word.istitle() and not _CLAUSE.match(text, at):
