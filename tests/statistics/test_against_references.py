@@ -114,3 +114,14 @@ def test_corrections_are_holms():
 
     reference = multipletests([each.uncorrected_p_value for each in found], method="holm")[1]
     assert [each.p_value for each in found] == pytest.approx(list(reference))
+
+
+@pytest.mark.parametrize("alike", [0, 1, 17, 39, 40])
+def test_samples_pair_by_id_from_wherever_the_files_orders_part(alike):
+    rows = [{"id": n, "input": f"q{n}", "external_quality_score": n % 2} for n in range(40)]
+    rest = [*rows[alike:], {"id": "new", "input": "?", "external_quality_score": 1}][::-1]
+    runs = [bench.score(each).runs[0] for each in (rows, rows[:alike] + rest)]
+
+    (found,) = bench.compare(*runs).comparison.benchmarks
+
+    assert (found.paired, found.wins, found.losses, found.left_out["added"]) == (40, 0, 0, 1)

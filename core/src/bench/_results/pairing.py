@@ -61,10 +61,22 @@ def scorers_differ(base_id: str, benchmark: str, how: str) -> BenchError:
 
 def by_id(sides: Sequence[tuple[RunData, int]]) -> Iterator[list[Outcome | None]]:
     """Yield, for each id in any of the runs' benchmarks, each run's outcome. Memory stays flat."""
+    # Runs of the same data hold it in the same order, which spares sorting as far as it goes.
+    seen = [-1] * len(sides)
+    for found in zip(*(data.outcomes(benchmark) for data, benchmark in sides), strict=False):
+        if len({sample.id for sample, _ in found}) > 1:
+            break
+        seen = [sample.position for sample, _ in found]
+        yield list(map(Outcome._make, found))
+    yield from _merged(sides, seen)
 
+
+def _merged(
+    sides: Sequence[tuple[RunData, int]], after: Sequence[int]
+) -> Iterator[list[Outcome | None]]:
     def tagged(side: int) -> Iterator[tuple[str, int, Outcome]]:
         data, benchmark = sides[side]
-        for sample, results in data.outcomes(benchmark, by_id=True):
+        for sample, results in data.outcomes(benchmark, by_id=True, after=after[side]):
             yield sample.id, side, Outcome(sample, results)
 
     merged = heapq.merge(*map(tagged, range(len(sides))))

@@ -208,14 +208,14 @@ class RunData:
                         yield Work(sample, repeat, replies.get(attempt, _NO_REPLIES))
 
     def outcomes(
-        self, benchmark: int | None = None, *, by_id: bool = False
+        self, benchmark: int | None = None, *, by_id: bool = False, after: int = -1
     ) -> Iterator[tuple[SampleRow, list[ResultRow]]]:
-        """Yield each sample with its results, both without their texts."""
+        """Yield each sample with its results, both without their texts. `after` is a position."""
         query = (
             f"SELECT {_SAMPLE}, NULL, NULL, {_RESULT}, NULL FROM samples s LEFT JOIN results r "
             f"ON r.run = s.run AND r.position = s.position WHERE s.run = {self.key} "
             f"{'' if benchmark is None else f'AND s.benchmark = {benchmark:d}'} "
-            f"ORDER BY {'s.id' if by_id else 's.position'}"
+            f"AND s.position > {after:d} ORDER BY {'s.id' if by_id else 's.position'}"
         )
         sample = None
         results: list[ResultRow] = []
