@@ -44,6 +44,8 @@ def test_progress_has_rate_score_and_time_left_and_the_report_fits(slow_run):
     assert COLOUR.search(shown)
     report = re.sub(r"\x1b\[[\d;?]*\w", "", shown[shown.index("20/20 in") :])
     assert max(map(len, report.splitlines())) <= 80
+    for metric in ("f1", "exact_match", "recall", "contains"):
+        assert re.search(rf"{metric} 0\.050 \(0\.009–0\.236\)", report)
 
 
 def test_no_color_is_honoured(slow_run):

@@ -62,7 +62,8 @@ def _details(run: Run, found: BenchmarkComparison, width: int) -> Iterator[tuple
         yield change.what, f"{old} → {new}" if len(old + new) + 3 <= width else f"{old}\n→ {new}"
     if found.usage:
         estimated = any(summary.tokens_estimated for summary in run.benchmarks)
-        yield "a sample", ", ".join(usage_text(each, estimated=estimated) for each in found.usage)
+        usage = [usage_text(each, estimated=estimated) for each in found.usage]
+        yield "a sample", (", " if len(", ".join(usage)) <= width else "\n").join(usage)
     for name, count, won in (("lost", found.losses, False), ("won", found.wins, True)):
         if count:
             flips = [flip for flip in found.flips if (flip.new > flip.base) == won]

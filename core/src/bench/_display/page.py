@@ -57,6 +57,18 @@ class Page:
             part.rstrip()
             self._console.print(" " * indent, part, sep="", soft_wrap=True)
 
+    def listing(self, lead: Cell, items: Sequence[Cell]) -> None:
+        """Print items with commas. On a terminal, lines break between them and not within."""
+        line, indent = [lead], 0
+        for at, item in enumerate(items):
+            length = indent + sum(_text(cell).cell_len for cell in (*line, item))
+            if at and self._console.is_terminal and length + len(", ,") > self.width:
+                self.line(*line, ",", indent=indent)
+                line, indent = [item], 2
+            else:
+                line += [", ", item] if at else [item]
+        self.line(*line, indent=indent)
+
     def heading(self, *cells: Cell) -> None:
         self.line()
         self.line(*((cell, "bold") if isinstance(cell, str) else cell for cell in cells))

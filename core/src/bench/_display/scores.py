@@ -127,8 +127,7 @@ def show_scores(page: Page, run: Run, *, brief: bool) -> None:
     page.indented_table(header, rows, texts=2)
     for summary in run.benchmarks:
         if remarks := list(_remarks(summary)):
-            joined = [cell for remark in remarks for cell in (", ", remark)][1:]
-            page.line((f"{summary.name}: ", "dim"), *joined)
+            page.listing((f"{summary.name}: ", "dim"), remarks)
     for summary in run.benchmarks if len(run.benchmarks) == 1 or not brief else ():
         for grid in summary.tables:
             _show_grid(page, grid, brief=brief)
