@@ -36,10 +36,16 @@ def test_the_text_before_an_invented_question_comes_first():
 
 @pytest.mark.parametrize("turn", ["\nUser: ", "\n### Human: ", "<|im_start|>user\n"])
 def test_an_invented_turn_of_the_users_is_no_part_of_the_reply(turn):
-    assert list(before_further_questions(f"It is 4.{turn}And 3 + 3?\n6")) == ["It is 4."]
+    assert list(before_further_questions(f"It is 4.{turn}And 3 + 3?\nAssistant: 6")) == ["It is 4."]
 
 
 def test_a_reply_that_opens_by_repeating_the_users_turn_is_kept():
     assert list(before_further_questions("\nUser: 2 + 2?\nAssistant: 4")) == [
         "User: 2 + 2?\nAssistant: 4"
     ]
+
+
+@pytest.mark.parametrize("invented", ["", "\nUser: And a cat?\nAssistant: 38"])
+def test_a_speakers_name_as_a_label_in_the_working_cuts_nothing(invented):
+    working = "Chromosomes:\n**Human:** 46\n**Dog:** 78\nAnswer: 78"
+    assert list(before_further_questions(working + invented)) == [working]

@@ -46,7 +46,9 @@ def test_a_difference_is_named_and_costs_its_field(old, new, reason, share):
     assert (found.value, found.reason, found.metrics["field_accuracy"]) == (False, reason, share)
 
 
-@pytest.mark.parametrize("reply", ["", "I cannot read it.", TEXT[:-9], "NaN"])
+@pytest.mark.parametrize(
+    "reply", ["", "I cannot read it.", TEXT[:-9], "NaN", f"[{TEXT}", f'{TEXT} No: {{"total": 3,']
+)
 def test_a_reply_without_json_has_no_answer(reply):
     found = verdict(INVOICE, reply)
 
@@ -54,7 +56,7 @@ def test_a_reply_without_json_has_no_answer(reply):
     assert found.metrics == {"field_accuracy": 0, "valid_json": 0}
 
 
-@pytest.mark.parametrize("reply", [f"[{TEXT}]", f'[{{"total": 1}}, {TEXT}]'])
+@pytest.mark.parametrize("reply", [f"[{TEXT}]", f'Here: [{{"total": 1}}, {TEXT}]'])
 def test_an_array_is_not_the_object_inside_it(reply):
     assert verdict(INVOICE, reply).value is False
 
@@ -63,7 +65,7 @@ def test_an_array_is_not_the_object_inside_it(reply):
     ("reply", "any_order", "right", "share"),
     [
         ('They are [{"n": 1}, {"n": 2}].', False, True, 1),
-        ('See [1]: [{"n": 1}, {"n": 2}]', False, True, 1),
+        ('See [1]: [{"n": 1}, {"n": 2}], as in [2]', False, True, 1),
         ('[{"n": 2}, {"n": 1}]', False, False, 0),
         ('[{"n": 2}, {"n": 1}]', True, True, 1),
         ('[{"n": 1}, {"n": 1}]', True, False, 0.5),

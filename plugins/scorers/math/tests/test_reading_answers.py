@@ -202,3 +202,10 @@ def test_any_text_gets_a_verdict_and_cannot_hide_a_closing_box(start):
 )
 def test_what_follows_the_answer_in_conversation_does_not_replace_it(ending):
     assert verdict(f"She has saved 54 dollars.{ending}").value is True
+
+
+@pytest.mark.parametrize(
+    "ending", ["I hope this helps: 54", "If you would like the sum, it is 54."]
+)
+def test_a_courtesy_that_states_the_value_counts(ending):
+    assert verdict(f"She saves 18 a week.\n{ending}").value is True

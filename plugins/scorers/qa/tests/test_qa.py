@@ -1,5 +1,6 @@
 import pytest
 
+import bench
 from bench.plugin import BenchError, Response, Sample
 from bench.testing import score
 from bench_plugin_qa import bench_scorers
@@ -49,3 +50,12 @@ def test_a_list_without_answers_is_refused():
 
 def test_it_is_the_fallback_only_where_there_are_references():
     assert (QA().claim([asked("x")]), QA().claim([asked(None)])) == (0.1, 0)
+
+
+@pytest.mark.parametrize(("reference", "notes"), [({"a": 1, "b": 2}, 1), ("Lima", 0)])
+def test_an_object_that_was_compared_as_text_is_pointed_out(reference, notes):
+    rows = [{"input": "?", "expected_output": reference, "output": '{"b": 2, "a": 1}'}]
+
+    (summary,) = bench.score(rows, task_type="qa").runs[0].benchmarks
+
+    assert sum("task_type json_match" in note for note in summary.notes) == notes

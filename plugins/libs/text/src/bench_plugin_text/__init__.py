@@ -3,7 +3,7 @@
 from bench_plugin_text._calls import calls_in_json, read_tool_calls
 from bench_plugin_text._containment import contains_words, first_contained
 from bench_plugin_text._decoration import strip_decoration
-from bench_plugin_text._equivalence import json_difference
+from bench_plugin_text._equivalence import json_difference, unpaired
 from bench_plugin_text._folding import fold
 from bench_plugin_text._objects import read_json
 from bench_plugin_text._references import require_text_references
@@ -28,5 +28,6 @@ __all__ = [
     "squad_normalise",
     "strip_decoration",
     "token_overlap",
+    "unpaired",
     "why_empty",
 ]

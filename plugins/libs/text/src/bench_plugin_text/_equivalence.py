@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
 
 from bench.plugin import as_text
 from bench_plugin_text._replies import excerpt
+
+T = TypeVar("T")
 
 
 def json_difference(expected: Any, given: Any, path: str, *, any_order: bool = False) -> str | None:
@@ -21,7 +25,9 @@ def json_difference(expected: Any, given: Any, path: str, *, any_order: bool = F
         parts = [(expected[key], given[key], f"{path}.{key}") for key in expected]
     elif isinstance(expected, list) and isinstance(given, list) and len(expected) == len(given):
         if any_order:
-            return _missing_item(expected, given, path)
+            differs = partial(json_difference, path=path, any_order=True)
+            missing, _ = unpaired(expected, given, differs)
+            return f"{path} lacks {_shown(missing[0])}" if missing else None
         parts = [(item, given[at], f"{path}[{at}]") for at, item in enumerate(expected)]
     # Python takes True for 1; JSON does not.
     elif expected == given and isinstance(expected, bool) == isinstance(given, bool):
@@ -32,16 +38,18 @@ def json_difference(expected: Any, given: Any, path: str, *, any_order: bool = F
     return next(filter(None, differences), None)
 
 
-def _missing_item(expected: list[Any], given: list[Any], path: str) -> str | None:
-    spare = list(given)
+def unpaired(
+    expected: Iterable[T], given: Iterable[T], differs: Callable[[T, T], object]
+) -> tuple[list[T], list[T]]:
+    """Pair off equal items in any order, and return what is left of each side."""
+    missing, spare = [], list(given)
     for item in expected:
-        for at, other in enumerate(spare):
-            if not json_difference(item, other, path, any_order=True):
-                del spare[at]
-                break
+        same = next((at for at, other in enumerate(spare) if not differs(item, other)), None)
+        if same is None:
+            missing.append(item)
         else:
-            return f"{path} lacks {_shown(item)}"
-    return None
+            del spare[same]
+    return missing, spare
 
 
 def _shown(value: Any) -> str:

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 _OPENING = r"""\{\s*+["'}]"""
-_OPENING_OR_ARRAY = _OPENING + r"""|\[\s*+[-\d"'{\[\]]"""
+_OPENING_OF_RECORDS = rf"{_OPENING}|\[\s*+{_OPENING}"
+# "[1]" is a footnote.
+_OPENING_OF_ANY = _OPENING + r"""|\[\s*+(?!\d+\])[-\d"'{\[\]]"""
 # A string that never closes takes the rest of the text, so nothing is scanned twice.
 _STRING = r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?"""
 _PYTHON_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
@@ -20,8 +22,8 @@ _STRING_OR_CONSTANT = (
 def read_json(text: str, *, arrays: bool = False, in_prose: bool = True) -> Any:
     """Return the object or array that a reply gives, or `None`.
 
-    It is the whole text, or else the last code block that is one, or else the last object in the
-    prose. There, with `arrays`, an array counts too.
+    It is the whole text, or else the last code block that is one, or else the last object or
+    array of objects in the prose. There, with `arrays`, any array counts.
     """
     whole = [text, *reversed(text.split("```")[1::2])] if in_prose else [text]
     for at, part in enumerate(whole):
@@ -30,8 +32,8 @@ def read_json(text: str, *, arrays: bool = False, in_prose: bool = True) -> Any:
             return value
     if not in_prose:
         return None
-    found = [decode(each) for _, each in _written(text, _OPENING_OR_ARRAY if arrays else _OPENING)]
-    return next((value for value in reversed(found) if value is not None), None)
+    found = list(_written(text, _OPENING_OF_ANY if arrays else _OPENING_OF_RECORDS))
+    return decode(found[-1][1]) if found else None
 
 
 def written_objects(text: str) -> Iterator[tuple[str, str]]:

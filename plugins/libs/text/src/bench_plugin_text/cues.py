@@ -33,7 +33,10 @@ CHANGE_OF_MIND = (
 """What a reply says before it replaces an earlier answer."""
 
 _NEXT_QUESTION = r"\n[ #*]{0,6}\[?(?:Question|Q|Problem)(?: \d{1,3})?[*\]]{0,2}:"
-_NEXT_TURN = r"\n[ #*]{0,6}(?:User|USER|Human)\*{0,2}:|<\|im_start\|>user|<\|user\|>"
+_SPEAKER = (
+    r"\n[ #*]{0,6}(?:(?P<user>User|USER|Human)|Assistant|ASSISTANT)\*{0,2}:"
+    r"|(?P<token><\|im_start\|>user|<\|user\|>)"
+)
 
 
 def before_further_questions(reply: str) -> Iterator[str]:
@@ -44,8 +47,21 @@ def before_further_questions(reply: str) -> Iterator[str]:
     restated the real question, and then the whole. A further turn of the user's, which the model
     has made up, is never part of it.
     """
-    reply = re.split(_NEXT_TURN, reply.lstrip("\n"), maxsplit=1)[0] or reply
+    reply = _own_turn(reply.lstrip("\n")) or reply
     starts = (found.start() for found in re.finditer(_NEXT_QUESTION, reply))
     for _, start in zip(range(2), starts, strict=False):
         yield reply[:start]
     yield reply
+
+
+def _own_turn(reply: str) -> str:
+    """A line such as "Human: 46" may be part of the working, unless an assistant answers it."""
+    asked = None
+    for speaker in re.finditer(_SPEAKER, reply):
+        if speaker["token"]:
+            return reply[: speaker.start()]
+        if speaker["user"]:
+            asked = speaker.start()
+        elif asked is not None:
+            return reply[:asked]
+    return reply

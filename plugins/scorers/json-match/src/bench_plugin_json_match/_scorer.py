@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from bench.plugin import Attempt, BenchError, Corpus, Sample, Score, Scorer, as_text
-from bench_plugin_text import json_difference, read_json, why_empty
+from bench_plugin_text import json_difference, read_json, unpaired, why_empty
 
 
 @attrs.frozen
@@ -85,12 +85,8 @@ class JsonMatch(Scorer):
     def _items_right(self, expected: list[Any], given: list[Any]) -> int:
         if not self.any_order:
             return sum(map(self._same, expected, given))
-        spare = list(given)
-        for item in expected:
-            at = next((at for at, other in enumerate(spare) if self._same(item, other)), None)
-            if at is not None:
-                del spare[at]
-        return len(given) - len(spare)
+        missing, _ = unpaired(expected, given, lambda ours, theirs: not self._same(ours, theirs))
+        return len(expected) - len(missing)
 
     def _same(self, expected: Any, given: Any) -> bool:
         return not json_difference(expected, given, "", any_order=self.any_order)

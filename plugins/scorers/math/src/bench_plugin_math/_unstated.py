@@ -21,7 +21,9 @@ _CONCLUSION = re.compile(
 )
 _COURTESY = re.compile(
     r"[\W_]{0,6}(?:(?:please )?let me know|feel free|(?:i )?hope (?:this|that)|would you like"
-    r"|do you want me|if you(?: have any|'d like| would like))\b",
+    r"|do you want me|if you(?: have any|'d like| would like))\b"
+    # "I hope this helps: 54" gives a value after all.
+    r"(?!.*(?:[:=]|\b(?:is|are)\b))",
     re.IGNORECASE,
 )
 _BOLD = re.compile(r"\*\*([^*\n]{1,120})(?:\*\*|$)")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from bench.plugin import Attempt, Sample, Score, Scorer, ScorerTraits
+from bench.plugin import Aggregate, Attempt, Sample, Score, Scorer, ScorerTraits, Totals
 from bench_plugin_text import (
     excerpt,
     first_contained,
@@ -63,7 +63,18 @@ class QA(Scorer):
             value, reason, extracted = True, "the reply contains the reference", found
         if not extracted:
             return Score(value, why_empty(attempt.reply), no_answer=True, metrics=metrics)
+        if found is None and any(each.startswith('{"') for each in references):
+            return Score(value, reason, extracted, metrics=metrics, counts={"objects_missed": 1})
         return Score(value, reason, extracted, metrics=metrics)
+
+    def aggregate(self, totals: Totals) -> Aggregate:
+        if not (missed := totals.counts.get("objects_missed")):
+            return Aggregate()
+        note = (
+            f"References that are JSON objects were compared as text, where key order and spacing "
+            f"count, and {missed:,.0f} did not match. Give those rows the task_type json_match."
+        )
+        return Aggregate(notes=[note])
 
 
 def _squad_metrics(text: str, references: Sequence[str]) -> dict[str, float]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bench.plugin import ToolCall
-from bench_plugin_text import excerpt, json_difference
+from bench_plugin_text import excerpt, json_difference, unpaired
 
 
 def calls_difference(expected: Sequence[ToolCall], given: Sequence[ToolCall]) -> str | None:
@@ -15,13 +15,7 @@ def calls_difference(expected: Sequence[ToolCall], given: Sequence[ToolCall]) ->
         return (
             f"expected {len(expected)} call{'s' * (len(expected) != 1)}, got {len(given)}: {names}"
         )
-    spare, missing = list(given), []
-    for wanted in expected:
-        same = next((i for i, call in enumerate(spare) if not _call_difference(wanted, call)), None)
-        if same is None:
-            missing.append(wanted)
-        else:
-            del spare[same]
+    missing, spare = unpaired(expected, given, _call_difference)
     if not missing:
         return None
     nearest = next((call for call in spare if call.name == missing[0].name), spare[0])
